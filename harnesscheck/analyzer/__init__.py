@@ -1,0 +1,1 @@
+"""Lower, link, flow and graph: the questions that rules ask."""

@@ -1,0 +1,1 @@
+"""The verbs, one a module. The package root exports them."""

@@ -1,0 +1,1 @@
+"""One report, one renderer a format."""

@@ -1,0 +1,1 @@
+"""One file a rule, with its page of examples beside it."""

@@ -1,0 +1,1 @@
+"""Declared claims, over code and over data."""

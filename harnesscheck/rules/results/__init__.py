@@ -1,0 +1,1 @@
+"""Rules on docs and stored results."""

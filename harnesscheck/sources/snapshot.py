@@ -1,0 +1,58 @@
+"""A fixed set of files, wherever they are kept."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+
+from harnesscheck.types.errors import UnreadableError
+from harnesscheck.types.report import Skipped, Subject
+
+LARGEST_FILE = 64 * 2**20
+TOO_LARGE = f"larger than the limit of {LARGEST_FILE // 2**20} MiB"
+
+
+class Snapshot(ABC):
+    """Paths are relative and use `/`. Only a listed path can be read, so none leaves the target."""
+
+    def __init__(self, subject: Subject, paths: Iterable[str], passed_over: Iterable[Skipped] = ()) -> None:
+        self.subject = subject
+        self.paths = tuple(sorted(paths))
+        self.passed_over = tuple(sorted(passed_over))  # links, submodules and folders that were not entered
+        self._listed = frozenset(self.paths)
+
+    def __contains__(self, path: str) -> bool:
+        return path in self._listed
+
+    def read(self, path: str) -> bytes:
+        if path not in self:
+            raise UnreadableError("no such file")
+        return self._read(path)
+
+    def text(self, path: str) -> str:
+        try:
+            return self.read(path).decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            raise UnreadableError(f"not UTF-8 (byte {error.start}); save it as UTF-8") from error
+
+    def blob_id(self, path: str) -> str:
+        """Git's name for the content, so that a checkout and its commit share cache entries."""
+        data = self.read(path)
+        return hashlib.sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
+
+    @abstractmethod
+    def _read(self, path: str) -> bytes: ...
+
+
+class MemorySnapshot(Snapshot):
+    """Files held in memory, alone or laid over another snapshot."""
+
+    def __init__(self, files: Mapping[str, str | bytes], base: Snapshot | None = None) -> None:
+        super().__init__(base.subject if base else Subject("example"), {*files, *(base.paths if base else ())})
+        self._files = {path: data.encode() if isinstance(data, str) else data for path, data in files.items()}
+        self._base = base
+
+    def blob_id(self, path: str) -> str:
+        return self._base.blob_id(path) if self._base and path not in self._files else super().blob_id(path)
+
+    def _read(self, path: str) -> bytes:
+        return self._base.read(path) if self._base and path not in self._files else self._files[path]

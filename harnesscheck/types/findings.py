@@ -1,0 +1,44 @@
+"""What a rule reports."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Level(StrEnum):
+    BLOCKER = "blocker"
+    LIMIT = "limit"
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """One step that a reader can follow. Lines are 1-based and inclusive."""
+
+    path: str
+    line: int
+    end_line: int
+    note: str = ""
+    excerpt: str = ""  # the text of those lines, filled in when the report is assembled
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """One cause. The first step of the evidence is the place to fix."""
+
+    level: Level
+    message: str
+    evidence: tuple[Evidence, ...]
+    withhold: str = ""  # completes "Withhold: ..."
+    holds: str = ""  # completes "Still holds: ..."
+    rule: str = ""  # filled in by the registry
+    records: tuple[str, ...] = ()
+    subjects: tuple[str, ...] = ()  # the settings, files and commands that it is about, as graph ids or names
+
+
+def blocker(message: str, *evidence: Evidence, withhold: str = "", holds: str = "") -> Finding:
+    """A gate or score that goes wrong silently under default settings, with every step resolved."""
+    return Finding(Level.BLOCKER, message, evidence, withhold, holds)
+
+
+def limit(message: str, *evidence: Evidence, withhold: str = "", holds: str = "") -> Finding:
+    """A fault that needs a non-default setting, that the code announces, or that has an unresolved step."""
+    return Finding(Level.LIMIT, message, evidence, withhold, holds)

@@ -1,0 +1,58 @@
+"""The one result that every command gives and every format shows."""
+
+from dataclasses import dataclass
+
+from harnesscheck.types.claims import ClaimResult
+from harnesscheck.types.findings import Finding, Level
+from harnesscheck.types.graph import Graph
+from harnesscheck.types.records import QuoteResult, RecordResult
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """What was read."""
+
+    name: str
+    revision: str | None = None  # None for a working tree
+    url: str | None = None  # the repository's web address, if it has one
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Skipped:
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Coverage:
+    python_files: int = 0
+    python_lines: int = 0
+    skipped: tuple[Skipped, ...] = ()  # should have been read and was not: the exit status is never 0
+    set_aside: tuple[tuple[str, int], ...] = ()  # Python files not reported on, by kind: tests, vendored
+    other_languages: tuple[tuple[str, int], ...] = ()  # source files that are not analysed, by language
+    notes: tuple[str, ...] = ()  # anything else that was not resolved or checked, a sentence each
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    command: str
+    subject: Subject
+    coverage: Coverage
+    findings: tuple[Finding, ...] = ()  # worst first
+    records: tuple[RecordResult, ...] = ()
+    quotes: tuple[QuoteResult, ...] = ()
+    claims: tuple[ClaimResult, ...] = ()
+    graph: Graph | None = None  # present when the caller asked for the map
+
+    @property
+    def blockers(self) -> tuple[Finding, ...]:
+        return tuple(finding for finding in self.findings if finding.level is Level.BLOCKER)
+
+    @property
+    def limits(self) -> tuple[Finding, ...]:
+        return tuple(finding for finding in self.findings if finding.level is Level.LIMIT)
+
+    def exit_status(self, fail_on: Level = Level.BLOCKER) -> int:
+        if self.blockers or (fail_on is Level.LIMIT and self.limits):
+            return 1
+        return 3 if self.coverage.skipped else 0
