@@ -1,0 +1,155 @@
+"""JSON, JSON Lines and YAML as plain values, and the line that a value is on. Faults raise UnreadableError."""
+
+import io
+import json
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from harnesscheck.types.errors import UnreadableError
+
+if TYPE_CHECKING:
+    import yaml
+
+Keys = Sequence[str | int]  # the way to a value: keys of mappings and positions in lists
+MOST_ALIASED_VALUES = 1_000_000
+DEEPEST_YAML = 100
+_JSON_GAP = re.compile(r"[\s,:]*")
+
+
+def parse_json(text: str, first_line: int = 1) -> Any:
+    """Accepts `NaN` and `-Infinity`, which Python's own writer produces."""
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise UnreadableError(f"not valid JSON: {error.msg} (line {first_line + error.lineno - 1})") from error
+    except (RecursionError, ValueError) as error:
+        raise UnreadableError("JSON that is nested too deeply, or has a number that is too long") from error
+
+
+def json_lines(text: str) -> Iterator[tuple[int, Any]]:
+    """Each row with its line, parsed as it is asked for."""
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+        if line.strip():
+            yield number, parse_json(line.rstrip(), number)
+
+
+def json_line(text: str, keys: Keys) -> int:
+    """The line of a value in valid JSON, or of the nearest container of it that exists."""
+    decode = json.JSONDecoder().raw_decode
+
+    def skip(position: int) -> int:
+        gap = _JSON_GAP.match(text, position)
+        return gap.end() if gap else position
+
+    def child(start: int, wanted: str | int) -> int | None:
+        position, index = skip(start + 1), 0
+        while text[start] in "[{" and text[position] not in "]}":
+            key, position = decode(text, position) if text[start] == "{" else (index, position)
+            if key == wanted:
+                return skip(position)
+            position, index = skip(decode(text, skip(position))[1]), index + 1
+        return None
+
+    at = skip(0)
+    for step in keys:
+        if (inner := child(at, step)) is None:
+            break
+        at = inner
+    return len(re.findall(r"\r\n?|\n", text[:at])) + 1
+
+
+def parse_yaml(text: str, *, strict: bool = False) -> Any:
+    """One document. Dates stay text and tags are ignored. `strict` refuses a key that is given twice."""
+    import yaml
+
+    node = yaml_node(text, strict=strict)
+    try:
+        return None if node is None else _loader()("").construct_document(node)
+    except (yaml.YAMLError, ValueError, LookupError) as error:
+        raise _not_yaml(error) from error
+
+
+def yaml_node(text: str, *, strict: bool = False) -> "yaml.Node | None":
+    """The document's tree, whose nodes have `start_mark` and keep scalars as they were typed."""
+    import yaml
+
+    try:
+        _check_size(text)
+        node: yaml.Node | None = yaml.compose(text, _loader())
+    except yaml.YAMLError as error:
+        raise _not_yaml(error) from error
+    if strict and node:
+        _check_keys(node)
+    return node
+
+
+def yaml_line(text: str, keys: Keys) -> int:
+    """The line of a value's key or item, or of the nearest container of it that exists."""
+    node, line = yaml_node(text), 0
+    for step in keys:
+        if node is None or isinstance(node.value, str):
+            break
+        entries = [each if isinstance(each, tuple) else (each, each) for each in node.value]
+        names = [key.value if key is not value else str(index) for index, (key, value) in enumerate(entries)]
+        if str(step) not in names:
+            break
+        key, node = entries[names.index(str(step))]
+        line = key.start_mark.line
+    return line + 1
+
+
+@cache
+def _loader() -> Any:
+    import yaml
+
+    loader: Any = type("Loader", (getattr(yaml, "CSafeLoader", yaml.SafeLoader),), {})
+
+    def untagged(self: Any, node: yaml.Node) -> Any:
+        return getattr(self, f"construct_{node.id}")(node)  # type: ignore[attr-defined]
+
+    for tag in (None, *(f"tag:yaml.org,2002:{name}" for name in ("timestamp", "binary", "set", "omap", "pairs"))):
+        loader.add_constructor(tag, untagged)
+    return loader
+
+
+def _check_size(text: str) -> None:
+    """Reads the events, which takes no recursion, to refuse a document before it is built."""
+    import yaml
+
+    sizes: dict[str | None, int] = {}
+    opened: list[tuple[str | None, int]] = []
+    values = aliased = 0
+    for event in yaml.parse(text, _loader()):
+        if isinstance(event, yaml.AliasEvent):
+            if any(anchor == event.anchor for anchor, _ in opened):
+                raise UnreadableError(f"the YAML alias *{event.anchor} is inside its own anchor")
+            aliased += sizes.get(event.anchor, 1)
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = opened.pop()
+            sizes[anchor] = values + aliased - before
+        elif isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, values + aliased))
+        values += 1
+        if aliased > MOST_ALIASED_VALUES:
+            raise UnreadableError(f"YAML aliases expand past the limit of {MOST_ALIASED_VALUES:,} values")
+        if len(opened) > DEEPEST_YAML:
+            raise UnreadableError(f"YAML is nested deeper than the limit of {DEEPEST_YAML}")
+
+
+def _check_keys(node: "yaml.Node") -> None:
+    seen = set()
+    for entry in () if isinstance(node.value, str) else node.value:
+        key, value = entry if isinstance(entry, tuple) else (None, entry)
+        if key and isinstance(key.value, str):
+            if key.value in seen:
+                raise UnreadableError(f"the key `{key.value}` is given twice (line {key.start_mark.line + 1})")
+            seen.add(key.value)
+        _check_keys(value)
+
+
+def _not_yaml(error: Exception) -> UnreadableError:
+    mark = getattr(error, "problem_mark", None)
+    problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
+    return UnreadableError(f"not valid YAML: {problem}" + (f" (line {mark.line + 1})" if mark else ""))
