@@ -120,8 +120,8 @@ def _check_size(text: str) -> None:
 
     sizes: dict[str | None, int] = {}
     opened: list[tuple[str | None, int]] = []
-    values = aliased = 0
-    for event in yaml.parse(text, _loader()):
+    aliased = 0
+    for values, event in enumerate(yaml.parse(text, _loader())):
         if isinstance(event, yaml.AliasEvent):
             if any(anchor == event.anchor for anchor, _ in opened):
                 raise UnreadableError(f"the YAML alias *{event.anchor} is inside its own anchor")
@@ -131,7 +131,6 @@ def _check_size(text: str) -> None:
             sizes[anchor] = values + aliased - before
         elif isinstance(event, yaml.CollectionStartEvent):
             opened.append((event.anchor, values + aliased))
-        values += 1
         if aliased > MOST_ALIASED_VALUES:
             raise UnreadableError(f"YAML aliases expand past the limit of {MOST_ALIASED_VALUES:,} values")
         if len(opened) > DEEPEST_YAML:

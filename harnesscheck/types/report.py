@@ -6,6 +6,7 @@ from harnesscheck.types.claims import ClaimResult
 from harnesscheck.types.findings import Finding, Level
 from harnesscheck.types.graph import Graph
 from harnesscheck.types.records import QuoteResult, RecordResult
+from harnesscheck.types.results import ArmComparison, Promise
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +44,8 @@ class Report:
     quotes: tuple[QuoteResult, ...] = ()
     claims: tuple[ClaimResult, ...] = ()
     graph: Graph | None = None  # present when the caller asked for the map
+    comparisons: tuple[ArmComparison, ...] = ()  # latest first
+    promises: tuple[Promise, ...] = ()  # refuted and questioned first
 
     @property
     def blockers(self) -> tuple[Finding, ...]:
