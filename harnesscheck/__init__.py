@@ -1,8 +1,37 @@
 """A static verifier for AI agent and evaluation harnesses."""
 
-from harnesscheck.api.review import review
-from harnesscheck.types.errors import HarnesscheckError
-from harnesscheck.types.findings import Evidence, Finding, Level
-from harnesscheck.types.report import Report
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = ["Evidence", "Finding", "HarnesscheckError", "Level", "Report", "review"]
+from harnesscheck.types.errors import HarnesscheckError as HarnesscheckError
+from harnesscheck.types.findings import Evidence as Evidence
+from harnesscheck.types.findings import Finding as Finding
+from harnesscheck.types.findings import Level as Level
+from harnesscheck.types.findings import blocker as blocker
+from harnesscheck.types.findings import limit as limit
+from harnesscheck.types.graph import Graph as Graph
+from harnesscheck.types.report import Report as Report
+
+# These load on first use, so that importing the package costs little. List each name in both places.
+if TYPE_CHECKING:
+    from harnesscheck.analyzer.program import Program as Program
+    from harnesscheck.api.review import review as review
+    from harnesscheck.reports.formats import render as render
+    from harnesscheck.rules.registry import rule as rule
+
+_HOMES = {
+    "Program": "analyzer.program",
+    "render": "reports.formats",
+    "review": "api.review",
+    "rule": "rules.registry",
+}
+
+if not TYPE_CHECKING:  # a type checker that saw this would accept any name
+
+    def __getattr__(name):
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+    def __dir__():
+        return sorted({*globals(), *_HOMES})

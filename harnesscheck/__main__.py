@@ -1,0 +1,6 @@
+"""`python -m harnesscheck`."""
+
+from harnesscheck.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="harnesscheck")

@@ -1,0 +1,61 @@
+"""The sentences that every format uses for the verdict and the coverage."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from harnesscheck.reports.text import counted
+from harnesscheck.types.report import Report
+
+CAVEAT = "Source shows wiring, not behaviour: nothing was run, and this report grants no approval."
+
+
+def title(report: Report) -> str:
+    revision = report.subject.revision
+    return f"{report.subject.name} at {revision[:12]}" if revision else f"{report.subject.name} (working tree)"
+
+
+def verdict(report: Report) -> str:
+    parts = [
+        counted(len(report.blockers), "blocker") if report.blockers else "No blocker",
+        counted(len(report.limits), "limit") if report.limits else "no limit",
+    ]
+    if report.coverage.skipped:
+        parts.append(f"{counted(len(report.coverage.skipped), 'file')} unread")
+    return ", ".join(parts)
+
+
+def warning(report: Report) -> str:
+    """What must come first, lest a short report be taken for a clean one."""
+    languages = report.coverage.other_languages
+    if sum(count for _, count in languages) <= report.coverage.python_files:
+        return ""
+    share = "Most of the code" if report.coverage.python_files else "The code"
+    return f"{share} was not analysed: only Python is read, and this has {_by_kind(languages)}."
+
+
+def examined(report: Report) -> list[str]:
+    coverage = report.coverage
+    lines = [f"Analysed {counted(coverage.python_files, 'Python file')}, {counted(coverage.python_lines, 'line')}."]
+    for noun, results in (("record", report.records), ("quote", report.quotes), ("claim", report.claims)):
+        if results:
+            lines.append(f"{counted(len(results), noun)}: {_tally(result.status for result in results)}.")
+    return lines
+
+
+def not_examined(report: Report) -> list[str]:
+    """Everything but the unread files, which each format lists in its own way."""
+    coverage = report.coverage
+    lines = []
+    if coverage.set_aside:
+        lines.append(f"Python that the rules do not report on: {_by_kind(coverage.set_aside)}.")
+    if coverage.other_languages:
+        lines.append(f"Other languages, which are not analysed: {_by_kind(coverage.other_languages)}.")
+    return [*lines, *coverage.notes]
+
+
+def _tally(statuses: Iterable[str]) -> str:
+    return ", ".join(f"{count:,} {status}" for status, count in Counter(statuses).most_common())
+
+
+def _by_kind(counts: Iterable[tuple[str, int]]) -> str:
+    return ", ".join(f"{kind} ({counted(count, 'file')})" for kind, count in counts)
