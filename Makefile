@@ -20,3 +20,7 @@ lint: .venv/lint
 .venv/test .venv/lint: .venv/%: .venv/base
 	$(BIN)/pip install -q -e '.[$*]'
 	touch $@
+
+.PHONY: docs
+docs: .venv/base
+	$(BIN)/harnesscheck explain -o docs/rules.md

@@ -11,16 +11,21 @@ from harnesscheck.types.findings import blocker as blocker
 from harnesscheck.types.findings import limit as limit
 from harnesscheck.types.graph import Graph as Graph
 from harnesscheck.types.report import Report as Report
+from harnesscheck.types.version import VERSION
+
+__version__ = VERSION
 
 # These load on first use, so that importing the package costs little. List each name in both places.
 if TYPE_CHECKING:
     from harnesscheck.analyzer.program import Program as Program
+    from harnesscheck.api.explain import explain as explain
     from harnesscheck.api.review import review as review
     from harnesscheck.reports.formats import render as render
     from harnesscheck.rules.registry import rule as rule
 
 _HOMES = {
     "Program": "analyzer.program",
+    "explain": "api.explain",
     "render": "reports.formats",
     "review": "api.review",
     "rule": "rules.registry",

@@ -9,9 +9,11 @@ import click
 from harnesscheck.cli.options import examples
 from harnesscheck.reports.text import printable
 from harnesscheck.types.errors import HarnesscheckError
+from harnesscheck.types.version import VERSION
 
 COMMANDS = [
     "review",
+    "explain",
 ]
 COULD_NOT_RUN = 2
 INTERRUPTED = 130
@@ -50,7 +52,7 @@ class _Commands(click.Group):
         "explain fail-open",
     ),
 )
-@click.version_option(package_name="harnesscheck")
+@click.version_option(VERSION)
 def main() -> None:
     """Reads an agent or evaluation harness, never runs it, and reports what its gates and scores cannot support.
 

@@ -1,13 +1,13 @@
 """Where every command ends: renders the result, writes it and sets the exit status."""
 
 import os
-import shutil
 import sys
 from collections.abc import Container
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NoReturn
 
+from harnesscheck.reports.files import write_file
 from harnesscheck.reports.formats import render
 from harnesscheck.types.errors import HarnesscheckError
 from harnesscheck.types.findings import Level
@@ -24,15 +24,19 @@ class Output:
 
     @property
     def wants_graph(self) -> bool:
-        return self.form in ("html", "markdown")
+        return self.form in ("html", "markdown", "github")
 
     @property
     def colour(self) -> bool:
-        return self.file is None and is_fancy(sys.stdout.isatty())
+        unwanted = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+        return self.file is None and sys.stdout.isatty() and not unwanted
 
     def deliver(self, report: Report) -> NoReturn:
+        report = replace(report, fail_on=self.fail_on or report.fail_on)
         self.write(render(report, self.form, colour=self.colour))
-        sys.exit(report.exit_status(self.fail_on or Level.BLOCKER))
+        if self.form == "github" and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
+            _append(Path(summary), render(report, "markdown"))
+        sys.exit(report.exit_status())
 
     def write(self, text: str) -> None:
         if self.file:
@@ -49,34 +53,15 @@ class Output:
                 raise HarnesscheckError(f"could not write the report: {error.strerror}") from error
 
 
-def is_fancy(is_terminal: bool) -> bool:
-    return is_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+def _append(file: Path, text: str) -> None:
+    """Other commands of the same step may have written there."""
+    try:
+        with file.open("a", encoding="utf-8") as stream:
+            stream.write(text)
+    except OSError as error:
+        raise HarnesscheckError(f"could not write the step summary: {error.strerror}") from error
 
 
 def format_for(file: Path | None, formats: Container[str]) -> str:
     form = _EXTENSIONS.get(file.suffix.lower(), "") if file else ""
     return form if form in formats else "terminal"
-
-
-def write_file(file: Path, text: str) -> None:
-    """A reader sees the old file or the new one, and a failure leaves the old one."""
-    data = text.encode("utf-8", "backslashreplace")
-    target = Path(os.path.realpath(file))
-    draft = target.with_name(f".harnesscheck-{os.urandom(6).hex()}.tmp")
-    try:
-        if file.exists() and not file.is_file():  # a device or a pipe must not be replaced
-            file.write_bytes(data)
-            return
-        with draft.open("xb") as stream:
-            try:
-                stream.write(data)
-                stream.flush()
-                os.fsync(stream.fileno())
-                stream.close()
-                if target.exists():
-                    shutil.copymode(target, draft)
-                draft.replace(target)
-            finally:
-                draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise HarnesscheckError(f"could not write {file}: {error.strerror}") from error

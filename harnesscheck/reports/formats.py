@@ -5,7 +5,7 @@ from importlib import import_module
 from harnesscheck.types.errors import HarnesscheckError
 from harnesscheck.types.report import Report
 
-FORMATS = {"terminal": "terminal", "json": "as_json"}
+FORMATS = {"terminal": "terminal", "json": "as_json", "markdown": "markdown", "sarif": "sarif", "github": "github"}
 
 
 def render(report: Report, form: str = "terminal", *, colour: bool = False) -> str:

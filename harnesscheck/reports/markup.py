@@ -59,7 +59,7 @@ def permalink(subject: Subject, step: Evidence) -> str | None:
     if not (subject.url and subject.revision):
         return None
     lines = f"#L{step.line}" * (step.line > 0) + f"-L{step.end_line}" * (step.end_line > step.line)
-    path = quote(step.path, errors="surrogateescape")
+    path = quote(subject.folder + step.path, errors="surrogateescape")
     return f"{quote(subject.url, safe=':/', errors='replace')}/blob/{subject.revision}/{path}{lines}"
 
 

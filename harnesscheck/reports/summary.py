@@ -4,9 +4,16 @@ from collections import Counter
 from collections.abc import Iterable
 
 from harnesscheck.reports.text import counted
+from harnesscheck.types.findings import Finding
 from harnesscheck.types.report import Report
 
 CAVEAT = "Source shows wiring, not behaviour: nothing was run, and this report grants no approval."
+SUPPRESSED_BY = {
+    "comment": "by a comment",
+    "exclude": "in an excluded path",
+    "baseline": "in the baseline",
+    "since": "there before the change",
+}
 
 
 def title(report: Report) -> str:
@@ -21,7 +28,15 @@ def verdict(report: Report) -> str:
     ]
     if report.coverage.skipped:
         parts.append(f"{counted(len(report.coverage.skipped), 'file')} unread")
+    if report.suppressed:
+        parts.append(f"{len(report.suppressed):,} suppressed")
     return ", ".join(parts)
+
+
+def remarks(finding: Finding) -> list[tuple[str, str]]:
+    """What follows a finding's evidence, by label."""
+    labelled = {"Records": ", ".join(finding.records), "Withhold": finding.withhold, "Still holds": finding.holds}
+    return [(label, text) for label, text in labelled.items() if text]
 
 
 def warning(report: Report) -> str:
@@ -39,6 +54,8 @@ def examined(report: Report) -> list[str]:
     for noun, results in (("record", report.records), ("quote", report.quotes), ("claim", report.claims)):
         if results:
             lines.append(f"{counted(len(results), noun)}: {_tally(result.status for result in results)}.")
+    if report.suppressed:
+        lines.append(f"Suppressed: {_tally(SUPPRESSED_BY[each.by] for each in report.suppressed)}.")
     return lines
 
 

@@ -4,25 +4,21 @@ from collections.abc import Iterator, Sequence
 
 from harnesscheck.reports import summary
 from harnesscheck.reports.styled import PYTHON, WIDTH, Line, columns, join, wrapped
+from harnesscheck.reports.tables import Cell, Status, Table, tables
 from harnesscheck.reports.text import place, source_lines
 from harnesscheck.types.findings import Evidence, Finding, Level
 from harnesscheck.types.report import Report
 
 _GUTTER = "bold blue"
 _LEVELS = {Level.BLOCKER: "bold red", Level.LIMIT: "bold yellow"}
-_STATUSES = {
-    **dict.fromkeys(("holds", "found", "supported"), "green"),
-    **dict.fromkeys(("broken", "missing", "inert", "refuted"), "red"),
-}
+_TONES = {"good": "green", "bad": "red", "unsure": "yellow", "neutral": ""}
 
 
 def render(report: Report, colour: bool = False) -> str:
     sections = [
         _warning(report),
         *(list(_finding(finding)) for finding in report.findings),
-        _headed("Records", columns([[_status(each.status), (each.id, "")] for each in report.records])),
-        _headed("Quotes not found as stated", _quotes(report)),
-        _headed("Claims", list(_claims(report))),
+        *(_headed(table.title, list(_table(table))) for table in tables(report) if not table.detail),
         _headed("Not examined", list(_not_examined(report))),
         list(_summary(report)),
     ]
@@ -40,10 +36,8 @@ def _finding(finding: Finding) -> Iterator[Line]:
     margin = " " * max([3, *(len(str(step.end_line)) for step in finding.evidence)])
     for index, step in enumerate(finding.evidence):
         yield from _step(step, margin, *(("-", _GUTTER) if index else ("^", style)))
-    remarks = {"Records": ", ".join(finding.records), "Withhold": finding.withhold, "Still holds": finding.holds}
-    for label, text in remarks.items():
-        if text:
-            yield from wrapped([(f"{margin} = ", _GUTTER), (f"{label}: ", "bold")], text, "", [(f"{margin}   ", "")])
+    for label, text in summary.remarks(finding):
+        yield from wrapped([(f"{margin} = ", _GUTTER), (f"{label}: ", "bold")], text, "", [(f"{margin}   ", "")])
 
 
 def _step(step: Evidence, margin: str, mark: str, style: str) -> Iterator[Line]:
@@ -63,18 +57,27 @@ def _step(step: Evidence, margin: str, mark: str, style: str) -> Iterator[Line]:
         yield from wrapped([bar, (pointer, style)], step.note, style, [bar, (" " * len(pointer), "")])
 
 
-def _quotes(report: Report) -> list[Line]:
-    astray = [quote for quote in report.quotes if quote.status != "found"]
-    return columns([[_status(each.status), (f"{each.member}:{each.line}", ""), (each.path, "")] for each in astray])
+def _table(table: Table) -> Iterator[Line]:
+    if table.lead:
+        yield from wrapped([("  ", "")], table.lead)
+    rows = table.rows[: table.most]
+    aligned = columns([[(name, "dim") for name in table.header], *([_cell(cell) for cell in row] for row in rows)])
+    if sum(len(text) for text, _ in aligned[0]) <= WIDTH:
+        yield from aligned
+    else:  # too wide for columns: a paragraph a row
+        width = max(len(_cell(row[0])[0]) for row in rows) + 2
+        for first, second, *others in rows:
+            text, style = _cell(first)
+            yield from wrapped([("  ", ""), (text.ljust(width), style)], _cell(second)[0], "bold")
+            for piece in (piece for cell in others for piece in cell):
+                yield from wrapped([(" " * width + "  - ", _GUTTER)], _cell((piece,))[0])
+    if len(table.rows) > len(rows):
+        yield [(f"  ... and {len(table.rows) - len(rows):,} more, which the HTML and JSON reports list.", "dim")]
 
 
-def _claims(report: Report) -> Iterator[Line]:
-    for claim in report.claims:
-        status, style = _status(claim.status)
-        bound = claim.record or (place(claim.says) if claim.says else "")
-        yield from wrapped([(f"  {status:<14}", style)], claim.claim + f" ({bound})" * bool(bound), "bold")
-        for text in (claim.reason, *(f"{place(step)}  {step.note}" for step in claim.evidence)):
-            yield from wrapped([(" " * 16 + "- ", _GUTTER)], text)
+def _cell(cell: Cell) -> tuple[str, str]:
+    texts = [f"{place(each)} {each.note}".rstrip() if isinstance(each, Evidence) else each for each in cell]
+    return "; ".join(texts), _TONES[cell[0].tone] if cell and isinstance(cell[0], Status) else ""
 
 
 def _not_examined(report: Report) -> Iterator[Line]:
@@ -96,7 +99,3 @@ def _summary(report: Report) -> Iterator[Line]:
 
 def _headed(heading: str, lines: Sequence[Line]) -> list[Line]:
     return [[(heading, "bold underline")], *lines] if lines else []
-
-
-def _status(status: str) -> tuple[str, str]:
-    return status, _STATUSES.get(status, "yellow")

@@ -7,6 +7,7 @@ from harnesscheck.types.findings import Finding, Level
 from harnesscheck.types.graph import Graph
 from harnesscheck.types.records import QuoteResult, RecordResult
 from harnesscheck.types.results import ArmComparison, Promise
+from harnesscheck.types.suppressed import Suppressed
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +17,7 @@ class Subject:
     name: str
     revision: str | None = None  # None for a working tree
     url: str | None = None  # the repository's web address, if it has one
+    folder: str = ""  # where the target is in its repository: "" or "sub/folder/"
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -46,6 +48,8 @@ class Report:
     graph: Graph | None = None  # present when the caller asked for the map
     comparisons: tuple[ArmComparison, ...] = ()  # latest first
     promises: tuple[Promise, ...] = ()  # refuted and questioned first
+    suppressed: tuple[Suppressed, ...] = ()
+    fail_on: Level = Level.BLOCKER  # what the project's settings ask for
 
     @property
     def blockers(self) -> tuple[Finding, ...]:
@@ -55,7 +59,7 @@ class Report:
     def limits(self) -> tuple[Finding, ...]:
         return tuple(finding for finding in self.findings if finding.level is Level.LIMIT)
 
-    def exit_status(self, fail_on: Level = Level.BLOCKER) -> int:
-        if self.blockers or (fail_on is Level.LIMIT and self.limits):
+    def exit_status(self, fail_on: Level | None = None) -> int:
+        if self.blockers or ((fail_on or self.fail_on) is Level.LIMIT and self.limits):
             return 1
         return 3 if self.coverage.skipped else 0

@@ -1,0 +1,122 @@
+"""The parts of a report that are lists, as tables that the terminal, Markdown and HTML each draw in their way."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from harnesscheck.reports.summary import SUPPRESSED_BY
+from harnesscheck.types.findings import Evidence
+from harnesscheck.types.report import Report
+from harnesscheck.types.results import Arm, ArmComparison
+
+_TONES = {
+    "bad": ("broken", "missing", "inert", "refuted", "blocker"),
+    "unsure": ("changed", "moved", "ambiguous", "unverified", "undetermined", "questioned", "limit"),
+    "good": ("holds", "found", "supported", "separates"),
+}
+_BRIEF = 8
+
+
+class Name(str):
+    """An id or a path, set as code. A plain string is a sentence."""
+
+
+class Status(str):
+    @property
+    def tone(self) -> str:
+        return next((tone for tone, statuses in _TONES.items() if self in statuses), "neutral")
+
+
+Cell = tuple[str | Evidence, ...]
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: tuple[str, ...]
+    rows: Sequence[tuple[Cell, ...]]
+    lead: str = ""
+    most: int | None = None  # how many rows a short format shows
+    detail: bool = False  # a short format leaves the table out
+
+
+def tables(report: Report) -> list[Table]:
+    found = [_records(report), _quotes(report), _claims(report), *_comparisons(report), _promises(report)]
+    return [table for table in (*found, *_suppressed(report)) if table.rows]
+
+
+def _row(*cells: str | Evidence | Cell | None) -> tuple[Cell, ...]:
+    return tuple(tuple(filter(None, cell if isinstance(cell, tuple) else (cell,))) for cell in cells)
+
+
+def _worst_first(rows: Sequence[tuple[Cell, ...]]) -> list[tuple[Cell, ...]]:
+    order = [status for statuses in _TONES.values() for status in statuses]
+    return sorted(rows, key=lambda row: order.index(str(row[0][0])) if row[0][0] in order else 0)
+
+
+def _records(report: Report) -> Table:
+    rows = [_row(Status(record.status), Name(record.id)) for record in report.records]
+    return Table("Records", ("Status", "Record"), _worst_first(rows))
+
+
+def _quotes(report: Report) -> Table:
+    astray = [quote for quote in report.quotes if quote.status != "found"]
+    rows = [_row(Status(quote.status), Name(f"{quote.member}:{quote.line}"), Name(quote.path)) for quote in astray]
+    return Table("Quotes not found as stated", ("Status", "Quoted at", "From"), _worst_first(rows))
+
+
+def _claims(report: Report) -> Table:
+    rows = [
+        _row(Status(each.status), Name(each.claim), Name(each.record) or each.says, (each.reason, *each.evidence))
+        for each in report.claims
+    ]
+    return Table("Claims", ("Status", "Claim", "Bound to", "Why"), _worst_first(rows))
+
+
+def _comparisons(report: Report) -> Iterator[Table]:
+    for index, comparison in enumerate(report.comparisons):
+        header = ("Arm", "Evals", "Runs", "Assertions passed", "Mean tokens")
+        rows = [_arm(arm) for arm in comparison.arms]
+        yield Table(f"Arms in {comparison.path}", header, rows, comparison.summary, detail=index > 0)
+        yield replace(_assertions(comparison), detail=index > 0)
+    earlier = [_row(Name(comparison.path), comparison.summary) for comparison in report.comparisons[1:]]
+    yield Table("Other stored comparisons", ("Folder", "Result"), earlier, most=_BRIEF)
+
+
+def _arm(arm: Arm) -> tuple[Cell, ...]:
+    passed = f"{arm.passed:,}/{arm.graded:,}" + (f" ({arm.passed / arm.graded:.0%})" if arm.graded else "")
+    partial = f" (in {arm.token_runs:,} of the runs)" * (arm.token_runs < arm.runs)
+    tokens = "not recorded" if arm.tokens is None else f"{arm.tokens:,}{partial}"
+    return _row(Name(arm.name), f"{arm.evals:,}", f"{arm.runs:,}", passed, tokens)
+
+
+def _assertions(comparison: ArmComparison) -> Table:
+    rows = []
+    for each in comparison.assertions:
+        tallies = zip(comparison.arms, each.tallies, strict=True)
+        counts = ", ".join(f"{arm.name} {tally.passed}/{tally.n}" for arm, tally in tallies)
+        rows.append(_row(Status(each.outcome), each.text, f"{each.eval}: {counts}"))
+    return Table(f"Assertions in {comparison.path}", ("Outcome", "Assertion", "Runs passed"), rows, most=_BRIEF)
+
+
+def _promises(report: Report) -> Table:
+    rows = [
+        _row(
+            Status(each.status), each.text, replace(each.at, note=""), f"{each.rule}: " * bool(each.rule) + each.because
+        )
+        for each in report.promises
+    ]
+    lead = "Only a declared claim can support a sentence. A finding on the same subject questions it."
+    return Table("What the docs promise", ("Status", "Sentence", "Where", "Why"), rows, lead, _BRIEF)
+
+
+def _suppressed(report: Report) -> Iterator[Table]:
+    rows = [
+        _row(
+            Status(each.finding.level),
+            f"{each.finding.rule}: {each.finding.message}",
+            tuple(replace(step, note="") for step in each.finding.evidence[:1]),
+            SUPPRESSED_BY[each.by] + f": {each.reason}" * bool(each.reason),
+        )
+        for each in report.suppressed
+    ]
+    yield Table("Suppressed", ("Level", "Finding", "Where", "Why"), rows, detail=True)

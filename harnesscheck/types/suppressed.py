@@ -1,0 +1,13 @@
+"""A finding that `check` keeps out of the verdict, and still counts."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from harnesscheck.types.findings import Finding
+
+
+@dataclass(frozen=True, slots=True)
+class Suppressed:
+    finding: Finding
+    by: Literal["comment", "exclude", "baseline", "since"]
+    reason: str = ""  # a comment's own
