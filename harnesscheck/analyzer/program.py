@@ -1,19 +1,75 @@
 """The whole program, and the memo that its questions share."""
 
-from collections.abc import Callable
-from functools import wraps
-from typing import Any, TypeVar
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import cached_property, wraps
+from typing import Any, Literal, TypeVar
 
+from harnesscheck.analyzer.codebase import Codebase, Progress
+from harnesscheck.analyzer.link.calls import Links
+from harnesscheck.analyzer.link.imports import Importer
+from harnesscheck.analyzer.values import Branch, Condition, Module, Op, Scope, Value
 from harnesscheck.sources.snapshot import Snapshot
 
 T = TypeVar("T")
+Key = TypeVar("Key", bound=Hashable)
 
 
 class Program:
-    def __init__(self, snapshot: Snapshot, *, cache: bool = True) -> None:
+    """Rules report on the harness's own Python, and on any other file named in `include`."""
+
+    def __init__(
+        self, snapshot: Snapshot, *, cache: bool = True, include: Iterable[str] = (), progress: Progress | None = None
+    ) -> None:
         self.snapshot = snapshot
+        self.cache = cache
+        self.include = frozenset(include)
+        self.progress = progress
         self.unread: dict[str, str] = {}  # path -> reason; any reader may add to it
+        self.cut_short: set[str] = set()  # the functions where a question ran out of effort
         self.answers: dict[object, Any] = {}
+
+    @cached_property
+    def code(self) -> Codebase:
+        return Codebase(self.snapshot, self.unread, self.include, self.cache, self.progress)
+
+    @cached_property
+    def links(self) -> Links:
+        return Links(self.code, Importer(self.code, self.snapshot))
+
+    @property
+    def modules(self) -> list[Module]:
+        return self.code.modules
+
+    @cached_property
+    def scopes(self) -> list[Scope]:
+        return [scope for module in self.modules for scope in module.scopes]
+
+    def find(self, op: Op, *names: str) -> Iterator[Value]:
+        """Every value of that op with one of those names, or with any name if none is given."""
+        for scope in self.scopes_with(op, *names):
+            yield from scope.find(op, *names)
+
+    def scopes_with(self, op: Op | Literal["label", "condition"], *names: str) -> list[Scope]:
+        """From the index alone. A "label" is a keyword or a dictionary's key; a "condition" is a kind of branch."""
+        index = self.code.index(op)
+        found = {scope for name in names or index for scope in index.get(name, ())}
+        return sorted(found, key=lambda scope: (scope.path, scope.number))
+
+    def names(self, op: Op | Literal["label"]) -> Iterable[str]:
+        """The names that values of that op have, to choose from before calling `find`."""
+        return self.code.index(op).keys()
+
+    def conditions(self, kind: Branch) -> Iterator[Condition]:
+        for scope in self.scopes_with("condition", kind):
+            yield from (condition for condition in scope.conditions if condition.kind == kind)
+
+    def symbol(self, symbol_id: str) -> Scope | None:
+        """The function, class or module with an id such as `gate.py::Gate.admit`."""
+        path, _, name = symbol_id.partition("::")
+        module = self.code.module(path) if path.endswith(".py") and path in self.snapshot else None
+        return (
+            next((scope for scope in reversed(module.scopes) if scope.qualified_name == name), None) if module else None
+        )
 
 
 def once(question: Callable[[Program], T]) -> Callable[[Program], T]:
@@ -25,5 +81,18 @@ def once(question: Callable[[Program], T]) -> Callable[[Program], T]:
             program.answers[question] = question(program)
         answer: T = program.answers[question]
         return answer
+
+    return ask
+
+
+def once_each(question: Callable[[Program, Key], T]) -> Callable[[Program, Key], T]:
+    """As `once`, for a question about one value or scope."""
+
+    @wraps(question)
+    def ask(program: Program, subject: Key) -> T:
+        answers: dict[Key, T] = program.answers.setdefault(question, {})
+        if subject not in answers:
+            answers[subject] = question(program, subject)
+        return answers[subject]
 
     return ask

@@ -1,0 +1,86 @@
+"""Entry points, and the scripts and programs that processes start."""
+
+import posixpath
+import shlex
+import tomllib
+
+from harnesscheck.analyzer.flow.settings import flags
+from harnesscheck.analyzer.flow.steps import Step
+from harnesscheck.analyzer.flow.texts import HOLE, texts
+from harnesscheck.analyzer.flow.upstream import upstream
+from harnesscheck.analyzer.program import Program, once
+from harnesscheck.analyzer.values import Scope, Value
+from harnesscheck.types.errors import UnreadableError
+
+_ROUTES = ("get", "post", "put", "patch", "delete", "route", "websocket")
+
+
+@once
+def entry_points(program: Program) -> list[Scope]:
+    """Scripts, console commands and HTTP routes."""
+    guarded = [scope for scope in program.scopes_with("const", "__main__") if scope.kind == "module"]
+    parsing = [scope for scope in program.scopes_with("call", "parse_args") if scope.kind == "module"]
+    mains = [module.top for module in program.modules if module.path.endswith("__main__.py")]
+    commands = [flag.parameter.scope for flag in flags(program) if flag.parameter]
+    served = [scope for scope in program.scopes if scope.decorators and scope.decorated("command", *_ROUTES)]
+    return list(dict.fromkeys([*guarded, *parsing, *mains, *console_scripts(program).values(), *commands, *served]))
+
+
+@once
+def console_scripts(program: Program) -> dict[str, Scope]:
+    """The function behind each command that a `pyproject.toml` installs."""
+    found = {}
+    for path in (path for path in program.snapshot.paths if posixpath.basename(path) == "pyproject.toml"):
+        try:
+            project = tomllib.loads(program.snapshot.text(path)).get("project")
+        except (UnreadableError, tomllib.TOMLDecodeError):
+            continue  # a template, usually
+        scripts = project.get("scripts") if isinstance(project, dict) else None
+        for command, reference in scripts.items() if isinstance(scripts, dict) else ():
+            dotted, _, name = str(reference).partition(":")
+            if module := _module_named(program, dotted, posixpath.dirname(path)):
+                targets = (t for each in program.links.definitions(name, module) for t in program.links.denotes(each))
+                found[command] = next((target for target in targets if isinstance(target, Scope)), module)
+    return found
+
+
+def command_line(program: Program, process: Value) -> list[str]:
+    """The words that a process is started with, with `*` for what is not known."""
+    first = process.argument(0, "args", "cmd")
+    if first is None:
+        return [HOLE]
+    if process.name == "create_subprocess_exec" and first.op != "star":
+        return [_word(program, each) for each in process.positional]
+    for step in [*map(Step, first.alternatives()), *upstream(program, first, derived=False, effort=40)]:
+        value = step.value.args[0].bare if step.value.op == "binary" else step.value
+        if value.op in ("list", "tuple") and value.args and not step.keys:
+            return [_word(program, each) for each in value.args]
+    try:
+        return shlex.split(texts(program, first)[0]) or [HOLE]
+    except ValueError:
+        return texts(program, first)[0].split() or [HOLE]
+
+
+def started_script(program: Program, process: Value) -> Scope | None:
+    """The first-party script or module that a process runs."""
+    line, here = command_line(program, process), posixpath.dirname(process.scope.path)
+    for before, word in zip(["", *line], line, strict=False):
+        if before == "-m":
+            return _module_named(program, f"{word}.__main__", here) or _module_named(program, word, here)
+        if word.endswith(".py"):
+            name = posixpath.normpath(word).rpartition("*/")[2].removeprefix("/")
+            path = next((each for each in (posixpath.join(here, name), name) if each in program.snapshot), None)
+            return program.symbol(path) if path else None
+    return console_scripts(program).get(line[0])
+
+
+def _word(program: Program, value: Value) -> str:
+    if value.name == "executable" and program.links.library_name(value) == "sys.executable":
+        return "python"
+    return HOLE if value.op == "star" else texts(program, value)[0]
+
+
+def _module_named(program: Program, dotted: str, folder: str) -> Scope | None:
+    roots = (folder, posixpath.join(folder, "src"), "", "src")
+    modules = (program.links.module_at(posixpath.join(root, *dotted.split("."))) for root in roots)
+    return next(filter(None, modules), None)

@@ -1,0 +1,1 @@
+"""The four questions: origin, destination, what if, and siblings."""

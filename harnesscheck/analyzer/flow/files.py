@@ -1,0 +1,138 @@
+"""Where files are read and written, and with what."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from harnesscheck.analyzer import libraries
+from harnesscheck.analyzer.flow.downstream import downstream
+from harnesscheck.analyzer.flow.steps import Calls
+from harnesscheck.analyzer.flow.texts import paths
+from harnesscheck.analyzer.flow.upstream import kept
+from harnesscheck.analyzer.program import Program, once, once_each
+from harnesscheck.analyzer.values import Value
+
+Mode = Literal["reads", "writes"]
+_DEEPEST_WRAPPER = 3
+_MOVES = frozenset(name.rpartition(".")[2] for name in libraries.COPIERS | libraries.RENAMERS)
+_NAMES = frozenset(
+    {"open", "load", *libraries.PATH_METHODS, *libraries.TABLE_READERS, *libraries.TABLE_WRITERS, *_MOVES}
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Access:
+    """One call's reading or writing of one file. A helper such as `save(path, data)` has one for each caller."""
+
+    mode: Mode
+    file: str  # a node id, such as `state/suite.json` or `*/result.json`; "" when the name is unknown
+    call: Value  # for a read, its result stands for the file's content
+    calls: Calls  # the way down from the code that names the file to `call`
+
+    @property
+    def site(self) -> Value:
+        """The call in the code that names the file."""
+        return self.calls[0].call if self.calls else self.call
+
+
+@once
+def accesses(program: Program) -> list[Access]:
+    return [
+        Access(mode, file, call, calls)
+        for call in program.find("call", *_NAMES)
+        for mode, path in touches(program, call)
+        for calls in _contexts(program, path, ())
+        for file in paths(program, path, calls) or [""]
+    ]
+
+
+def touches(program: Program, call: Value) -> list[tuple[Mode, Value]]:
+    """What the call does to which path, if it is a library's file operation."""
+    name = call.name
+    if call.op != "call" or name not in _NAMES or program.links.outgoing(call):
+        return []
+    library, first, receiver = program.links.library_name(call), call.argument(0, "file", "src"), call.receiver
+    found: list[tuple[Mode, Value | None]] = []
+    if name == "open" and (library in libraries.OPENERS or not receiver):
+        found = _opened(first, call.argument(1, "mode"))
+    elif name == "open" and (not first or first.op == "const") and library.partition(".")[0] in ("", "pathlib"):
+        found = _opened(receiver, call.argument(0, "mode"))
+    elif name in libraries.PATH_METHODS:
+        found = [("reads" if libraries.PATH_METHODS[name] == "reads" else "writes", receiver)]
+    elif name in libraries.TABLE_READERS or library in libraries.LOADERS:
+        found = [("reads", first)]
+    elif name in libraries.TABLE_WRITERS:
+        found = [("writes", first)]
+    elif library in libraries.COPIERS:
+        found = [("reads", first), ("writes", call.argument(1, "dst"))]
+    elif library in libraries.RENAMERS or (
+        name in ("replace", "rename") and len(call.args) == 2 and "pandas" not in library
+    ):
+        found = [("writes", call.args[-1])] if not call.labels else []
+    return [(mode, path) for mode, path in found if path]
+
+
+def _opened(path: Value | None, mode: Value | None) -> list[tuple[Mode, Value | None]]:
+    letters = "".join(each.name for each in mode.alternatives() if each.op == "const") if mode else "r"
+    modes: list[Mode] = ["reads"] if "r" in letters or not letters else []
+    return [(each, path) for each in ([*modes, "writes"] if set(letters) & set("wax+") else modes)]
+
+
+def _contexts(program: Program, path: Value, calls: Calls) -> Iterator[Calls]:
+    parameter = _naming_parameter(path)
+    sites = program.links.incoming(parameter.scope) if parameter and len(calls) < _DEEPEST_WRAPPER else []
+    for link in sites:
+        argument = program.links.arguments(link).get(parameter.name) if parameter else None
+        yield from _contexts(program, argument, (link, *calls)) if argument else [(link, *calls)]
+    if not sites:
+        yield calls
+
+
+def _naming_parameter(path: Value) -> Value | None:
+    """The parameter that gives the path its last part."""
+    pending, seen = path.alternatives(), set()
+    while pending:
+        value = pending.pop()
+        if value.op == "param" and not value.is_self:
+            return value
+        inner = None
+        if value.op == "call":
+            inner = (
+                value.args[-1]
+                if value.name == "join"
+                else value.receiver
+                if value.name == "with_suffix"
+                else kept(value)
+            )
+        elif value.op == "binary":
+            inner = value.args[value.name == "/"]
+        if inner and inner not in seen:
+            seen.add(inner)
+            pending += inner.alternatives()
+    return None
+
+
+@once_each
+def written(program: Program, call: Value) -> list[tuple[Value, Value]]:
+    """What goes into the file that a call opens or writes: each writing call, and its data."""
+    if call.name in libraries.PATH_METHODS:
+        return [(call, data) for data in call.args[1:2]]
+    if call.name in libraries.TABLE_WRITERS:
+        return [(call, call.args[0])]
+    if call.name in ("replace", "rename"):  # an atomic write: the data went to a temporary file just before
+        return [(each, data) for each in call.scope.find("call") if each.index < call.index and (data := _data(each))]
+    found, handles = [], [call]
+    for handle in handles:
+        for step in downstream(program, handle, derived=False, effort=40):
+            for user in step.value.users if not (step.keys or step.taken) else ():
+                if user.op == "call" and user.name in ("writer", "DictWriter") and user not in handles:
+                    handles.append(user)
+                elif user.op == "call" and (data := _data(user)) and data is not step.value:
+                    found.append((user, data))
+    return list(dict.fromkeys(found))
+
+
+def _data(call: Value) -> Value | None:
+    is_dump = call.name in ("dump", "safe_dump") and len(call.args) > 2
+    is_write = call.name in ("write", "writelines", "writerow", "writerows", "write_text", "write_bytes")
+    return call.argument(0) if is_dump or is_write or (call.name == "print" and "file" in call.labels) else None

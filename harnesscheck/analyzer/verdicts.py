@@ -1,0 +1,159 @@
+"""Verdicts in their forms: booleans, lists of violations, exit statuses, words, enums, tuples and result objects."""
+
+from functools import lru_cache
+
+from harnesscheck.analyzer.flow.constants import TRUTHY, Known, Record, Symbol, is_empty, is_number, truth
+from harnesscheck.analyzer.program import Program, once_each
+from harnesscheck.analyzer.values import Scope
+from harnesscheck.analyzer.vocabulary import verdicts as vocabulary
+from harnesscheck.analyzer.vocabulary.words import mentions, words
+
+_GOOD = vocabulary.CONCLUSIVE | vocabulary.FAVOURABLE
+_BAD = vocabulary.DAMNING | vocabulary.UNFAVOURABLE
+_NEGATING = {"no", "not", "non"}
+_NOT_VERDICTS = {
+    "allow",
+    "ignore",
+    "skip",
+    "include",
+    "require",
+    "max",
+    "min",
+    "num",
+    "n",
+    "on",
+    "show",
+    "raise",
+    "use",
+}
+
+
+@lru_cache(maxsize=100_000)
+def polarity(name: str) -> bool | None:
+    """True if the name's being true is a pass (`is_valid`), False if that is a failure (`violations`)."""
+    parts = words(name)
+    if not parts or parts[0] in _NOT_VERDICTS:
+        return None
+    word = (
+        parts[1] if parts[0] in ("is", "has", "was") and len(parts) > 1 and parts[-1] not in _GOOD | _BAD else parts[-1]
+    )
+    word = parts[0] if parts[0] == "passes" else word
+    if word not in _GOOD and word not in _BAD:
+        return None
+    return (word in _GOOD) == _NEGATING.isdisjoint(parts)
+
+
+def word_verdict(known: Known) -> bool | None:
+    """For "accept", `Status.FAILED` and their like."""
+    text = known.name if isinstance(known, Symbol) else known if isinstance(known, str) else ""
+    parts = set(words(text)) if len(text) < 24 and " " not in text.strip() else set()
+    return False if parts & vocabulary.FAILING else True if parts & vocabulary.PASSING else None
+
+
+def verdict_under(name: str, known: Known) -> bool | None:
+    """Whether this value, under this name, is a pass. None if it is no verdict."""
+    if isinstance(known, str | Symbol) and known:
+        return word_verdict(known) if mentions(name, vocabulary.RULING) or polarity(name) else None
+    favourable = polarity(name)
+    if favourable is None or truth(known) is None or known is None:
+        return None
+    if isinstance(known, bool):
+        return known == favourable
+    if is_number(known):
+        return None
+    if favourable:  # `matches = []` and `passed = []` are collections, not verdicts
+        return None if isinstance(known, tuple | Record) else known is TRUTHY
+    return is_empty(known)
+
+
+def verdict_within(known: Known) -> tuple[str, bool] | None:
+    """The field of a result object or dictionary that gives its verdict, and whether that is a pass."""
+    entries = dict(known.entries).items() if isinstance(known, Record) else ()
+    found = [(key, passes) for key, item in entries if (passes := verdict_under(key, item)) is not None]
+    # An empty list of violations beside `passed=False` is still a failure.
+    return min(found, key=lambda each: (each[1], polarity(each[0]) is False), default=None)
+
+
+def verdict_returned(function: Scope, known: Known) -> bool | None:
+    """Whether the function's returning this is a pass."""
+    if within := verdict_within(known):
+        return within[1]
+    if isinstance(known, tuple) and known and isinstance(known[0], bool | str | Symbol):
+        known = known[0]
+    if polarity(function.name) is not None:
+        return verdict_under(function.name, known)
+    if not is_check(function):
+        return None
+    if isinstance(known, bool):
+        return known if _true_is_a_pass(function) else None
+    if known == () and _lists_problems(function):
+        return True
+    return word_verdict(known)
+
+
+def _true_is_a_pass(function: Scope) -> bool:
+    """`check_scope` passes on true; `check_for_leaks` and `needs_review` do not."""
+    first, parts = words(function.name)[:1], set(words(function.name))
+    asks_otherwise = first in (
+        ("should",),
+        ("needs",),
+        ("has",),
+        ("is",),
+        ("requires",),
+        ("uses",),
+        ("can",),
+        ("contains",),
+    )
+    return not (asks_otherwise or parts & {*_BAD, "for", "if", "enabled", "leak", "leakage", "contamination", "exists"})
+
+
+def _lists_problems(function: Scope) -> bool:
+    returned = (end.args[0] for end in function.returns)
+    return any(
+        value.op in ("bind", "update", "merge", "choice") and polarity(value.name) is False for value in returned
+    )
+
+
+def is_named_guard(function: Scope) -> bool:
+    if mentions(function.name, vocabulary.GUARD):
+        return True
+    in_guard_class = function.owner is not None and mentions(function.owner.name, vocabulary.GUARD)
+    return in_guard_class and (function.name in ("__call__", "run") or mentions(function.name, vocabulary.CHECK))
+
+
+def is_check(function: Scope) -> bool:
+    return function.kind == "function" and (is_named_guard(function) or mentions(function.name, vocabulary.CHECK))
+
+
+@once_each
+def is_guard(program: Program, function: Scope) -> bool:
+    """Whether the function decides that something passes: it is named so, and it can end in more than one way."""
+    parts = words(function.name)
+    if function.kind != "function" or not parts or parts[0] in _PRESENTS or parts[-1] in _SETS_UP:
+        return False
+    conclusive = polarity(function.name) is not None and mentions(
+        function.name, vocabulary.CONCLUSIVE | vocabulary.DAMNING
+    )
+    if not (conclusive or is_named_guard(function)):
+        return False
+    ends = [*function.returns, *function.find("raise"), *function.find("exit")]
+    return len(ends) > 1 or any(end.op == "return" and end.args[0].bare.op in _COMPUTED_VERDICTS for end in ends)
+
+
+_PRESENTS = {
+    "report",
+    "print",
+    "format",
+    "render",
+    "log",
+    "build",
+    "create",
+    "make",
+    "load",
+    "write",
+    "save",
+    "get",
+    "set",
+}
+_SETS_UP = {"enabled", "config", "path", "dir", "prompt", "model", "name", "env", "command"}
+_COMPUTED_VERDICTS = ("compare", "not", "and", "or", "choice", "merge", "update", "comp", "call")

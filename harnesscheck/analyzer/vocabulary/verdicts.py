@@ -1,0 +1,38 @@
+"""Words for checks and for what they conclude."""
+
+from harnesscheck.analyzer.vocabulary.words import terms
+
+# A function or class that decides whether something passes.
+GUARD = terms(
+    "gate gates gating guard guards guardrail judge grade grader verdict verify verifier verification admit approve "
+    "approval authorize authorise enforce audit violations violation leak leakage contamination integrity tamper "
+    "readiness preflight"
+)
+# One that may: most of these look after inputs or machinery, and not the harness's conclusions.
+CHECK = terms(
+    "check checks checker validate validator validation ensure evaluate eval score scorer assess review probe"
+)
+
+# Names whose truth is a pass. The first kind says so wherever it stands.
+CONCLUSIVE = terms("passed passes pass approved accepted accept admitted correct verified compliant promote confirmed")
+FAVOURABLE = terms(
+    "ok valid safe allowed clean ready healthy success succeeded match matches matched resolved satisfied"
+)
+# Names whose truth, or whose having members, is a failure.
+DAMNING = terms(
+    "violations violation failures regressions regressed leaks leaked rejected blocked cheated cheating tampered"
+)
+UNFAVOURABLE = terms(
+    "errors issues problems findings failed fails failure mismatches offenders unsafe invalid incorrect "
+    "flagged denied forbidden"
+)
+# Names that hold a word or a member of an enum.
+RULING = terms("verdict decision outcome status judgement judgment grade result action")
+
+PASSING = terms(
+    "pass passed accept accepted approve approved allow allowed correct keep promote confirmed resolved safe clean"
+)
+FAILING = terms(
+    "fail failed failure reject rejected deny denied block blocked incorrect error errored invalid unsafe abort "
+    "unknown inconclusive not no skipped skip"
+)
