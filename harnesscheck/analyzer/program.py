@@ -9,6 +9,7 @@ from harnesscheck.analyzer.link.calls import Links
 from harnesscheck.analyzer.link.imports import Importer
 from harnesscheck.analyzer.values import Branch, Condition, Module, Op, Scope, Value
 from harnesscheck.sources.snapshot import Snapshot
+from harnesscheck.types.claims import Roles
 
 T = TypeVar("T")
 Key = TypeVar("Key", bound=Hashable)
@@ -18,12 +19,19 @@ class Program:
     """Rules report on the harness's own Python, and on any other file named in `include`."""
 
     def __init__(
-        self, snapshot: Snapshot, *, cache: bool = True, include: Iterable[str] = (), progress: Progress | None = None
+        self,
+        snapshot: Snapshot,
+        *,
+        cache: bool = True,
+        include: Iterable[str] = (),
+        progress: Progress | None = None,
+        roles: Roles | None = None,
     ) -> None:
         self.snapshot = snapshot
         self.cache = cache
         self.include = frozenset(include)
         self.progress = progress
+        self.roles = roles or Roles()
         self.unread: dict[str, str] = {}  # path -> reason; any reader may add to it
         self.cut_short: set[str] = set()  # the functions where a question ran out of effort
         self.answers: dict[object, Any] = {}

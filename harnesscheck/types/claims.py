@@ -1,9 +1,17 @@
-"""How a declared claim ended."""
+"""Declared roles, and how a declared claim ended."""
 
 from dataclasses import dataclass
 from enum import StrEnum
 
 from harnesscheck.types.findings import Evidence
+
+
+@dataclass(frozen=True, slots=True)
+class Roles:
+    """What a user declares because the analysis cannot infer it. Each entry is a node id or a folder's prefix."""
+
+    held_out: tuple[str, ...] = ()
+    agent_visible: tuple[str, ...] = ()
 
 
 class ClaimStatus(StrEnum):
