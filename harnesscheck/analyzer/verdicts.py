@@ -157,3 +157,9 @@ _PRESENTS = {
 }
 _SETS_UP = {"enabled", "config", "path", "dir", "prompt", "model", "name", "env", "command"}
 _COMPUTED_VERDICTS = ("compare", "not", "and", "or", "choice", "merge", "update", "comp", "call")
+
+
+def is_conclusive(name: str) -> bool:
+    """Whether the name alone shows that it holds a check's verdict."""
+    last = words(name)[-1:]
+    return bool(last) and (last[0] in vocabulary.CONCLUSIVE | vocabulary.DAMNING or last[0] in ("verdict", "decision"))
