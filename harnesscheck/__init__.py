@@ -18,14 +18,18 @@ __version__ = VERSION
 # These load on first use, so that importing the package costs little. List each name in both places.
 if TYPE_CHECKING:
     from harnesscheck.analyzer.program import Program as Program
+    from harnesscheck.api.check import check as check
     from harnesscheck.api.explain import explain as explain
+    from harnesscheck.api.graph import graph as graph
     from harnesscheck.api.review import review as review
     from harnesscheck.reports.formats import render as render
     from harnesscheck.rules.registry import rule as rule
 
 _HOMES = {
     "Program": "analyzer.program",
+    "check": "api.check",
     "explain": "api.explain",
+    "graph": "api.graph",
     "render": "reports.formats",
     "review": "api.review",
     "rule": "rules.registry",

@@ -13,6 +13,8 @@ from harnesscheck.types.version import VERSION
 
 COMMANDS = [
     "review",
+    "check",
+    "graph",
     "explain",
 ]
 COULD_NOT_RUN = 2

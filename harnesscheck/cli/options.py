@@ -28,6 +28,14 @@ select_option = click.option(
     callback=lambda _context, _option, values: [name for value in values for name in value.replace(",", " ").split()],
     help="Run only these rules.",
 )
+rules_option = click.option(
+    "--rules",
+    "rule_files",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    metavar="FILE",
+    multiple=True,
+    help="Run the rules in this Python file too. The file is executed, so it must be your own.",
+)
 file_option = click.option(
     "-o",
     "--output",

@@ -7,8 +7,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NoReturn
 
+import click
+
 from harnesscheck.reports.files import write_file
 from harnesscheck.reports.formats import render
+from harnesscheck.reports.summary import verdict
 from harnesscheck.types.errors import HarnesscheckError
 from harnesscheck.types.findings import Level
 from harnesscheck.types.report import Report
@@ -36,6 +39,8 @@ class Output:
         self.write(render(report, self.form, colour=self.colour))
         if self.form == "github" and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
             _append(Path(summary), render(report, "markdown"))
+        if self.file or self.form in ("dot", "mermaid"):  # else nothing on the screen would explain the status
+            click.echo(f"{verdict(report)}.", err=True)
         sys.exit(report.exit_status())
 
     def write(self, text: str) -> None:

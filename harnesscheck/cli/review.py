@@ -1,10 +1,13 @@
 """`harnesscheck review`."""
 
+from pathlib import Path
+
 import click
 
 import harnesscheck
-from harnesscheck.cli.options import cache_option, examples, report_options, rev_option, select_option
+from harnesscheck.cli.options import cache_option, examples, report_options, rev_option, rules_option, select_option
 from harnesscheck.cli.output import Output
+from harnesscheck.cli.progress import progress_bar
 
 
 @click.command(
@@ -18,15 +21,22 @@ from harnesscheck.cli.output import Output
 @click.argument("target")
 @rev_option
 @select_option
+@rules_option
 @cache_option
 @report_options
-def command(target: str, rev: str | None, select: list[str], cache: bool, output: Output) -> None:
+def command(
+    target: str, rev: str | None, select: list[str], rule_files: tuple[Path, ...], cache: bool, output: Output
+) -> None:
     """Review someone else's harness, with no set-up.
 
     TARGET is a directory, a git repository or a git URL. Its own settings and suppression comments have no force,
     and are listed.
     """
-    from harnesscheck.rules.selection import select_rules
+    from harnesscheck.rules.selection import load_rules, select_rules
 
-    rules = select_rules(select) if select else None
-    output.deliver(harnesscheck.review(target, rev, rules=rules, cache=cache))
+    rules = select_rules(select, load_rules(rule_files)) if select or rule_files else None
+    with progress_bar() as progress:
+        report = harnesscheck.review(
+            target, rev, rules=rules, cache=cache, with_graph=output.wants_graph, progress=progress
+        )
+    output.deliver(report)

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict
+from typing import Any
 
 from harnesscheck.types.report import Report
 
@@ -9,6 +10,20 @@ SCHEMA = 1
 
 
 def render(report: Report) -> str:
+    return dumps(_document(report))
+
+
+def render_graph(report: Report) -> str:
+    document = _document(report)
+    about = {key: document[key] for key in ("schema", "subject", "coverage")}
+    return dumps(about | document["graph"])
+
+
+def dumps(document: object) -> str:
+    return json.dumps(document, indent=2) + "\n"
+
+
+def _document(report: Report) -> dict[str, Any]:
     rest = asdict(report)
     findings = rest.pop("findings")
     for counts in ("set_aside", "other_languages"):
@@ -22,8 +37,4 @@ def render(report: Report) -> str:
         "blockers": [{"rule": each["rule"], **each} for each in findings if each["level"] == "blocker"],
         "limits": [{"rule": each["rule"], **each} for each in findings if each["level"] == "limit"],
     }
-    return dumps(document | rest)
-
-
-def dumps(document: object) -> str:
-    return json.dumps(document, indent=2) + "\n"
+    return document | rest

@@ -1,17 +1,18 @@
 """The report as Markdown to paste into a pull request, with links pinned to the commit."""
 
 from collections.abc import Iterator
-from pathlib import PurePosixPath
 
 from harnesscheck.reports import summary
+from harnesscheck.reports.maps import mermaid
 from harnesscheck.reports.markup import code, escape, fence, permalink, prose, table
 from harnesscheck.reports.tables import Name, Status, Table, tables
-from harnesscheck.reports.text import place, source_lines
+from harnesscheck.reports.text import language_of, place, source_lines
 from harnesscheck.types.findings import Evidence, Finding
 from harnesscheck.types.report import Report, Subject
 
-_IN_FULL = 20  # findings that quote their source; a comment on GitHub holds 65,536 characters
-_LANGUAGES = {".py": "python", ".sh": "sh", ".json": "json", ".yml": "yaml", ".yaml": "yaml"}
+# A comment on GitHub holds 65,536 characters. Findings lose their source past one size, and end at the next.
+_QUOTING_ROOM = 30_000
+_FINDINGS_ROOM = 45_000
 
 
 def render(report: Report) -> str:
@@ -29,26 +30,38 @@ def _opening(report: Report) -> Iterator[str]:
     if warning := summary.warning(report):
         yield f"> **{escape(warning)}**"
     yield " ".join([f"**{summary.verdict(report)}.**", *map(escape, summary.examined(report))])
+    if chart := mermaid.opening(report):
+        yield "## Map"
+        yield "Writers, the state that they write, and its readers. Hexagons are gates, and numbers are findings."
+        yield fence(chart, "mermaid")
 
 
 def _findings(report: Report) -> Iterator[str]:
-    level = None
+    level, used = None, 0
     for number, finding in enumerate(report.findings, 1):
+        if used > _FINDINGS_ROOM:
+            yield f"**And {len(report.findings) - number + 1:,} more findings, which the other formats list.**"
+            return
         if finding.level is not level:
             level = finding.level
             yield f"## {level.title()}s"
-        yield f"### {number}. {prose(finding.message)}"
-        yield f"{level.title()}: {code(finding.rule)}"
-        yield "\n".join(_evidence(finding, report.subject, quoted=number <= _IN_FULL))
-        yield from (f"**{label}:** {prose(text)}" for label, text in summary.remarks(finding))
+        blocks = [
+            f"### {number}. {prose(finding.message)}",
+            f"{level.title()}: {code(finding.rule)}",
+            "\n".join(_evidence(finding, report.subject, quoted=used < _QUOTING_ROOM)),
+            *(f"**{label}:** {prose(text)}" for label, text in summary.remarks(finding)),
+        ]
+        used += sum(map(len, blocks))
+        yield from blocks
 
 
 def _evidence(finding: Finding, subject: Subject, *, quoted: bool) -> Iterator[str]:
     for step in finding.evidence:
         yield f"- {_piece(step, subject)}"
         if quoted and (lines := source_lines(step)):
-            language = _LANGUAGES.get(PurePosixPath(step.path).suffix, "text")
-            yield from (f"  {line}" for line in fence("\n".join(text for _, text in lines), language).split("\n"))
+            yield from (
+                f"  {line}" for line in fence("\n".join(text for _, text in lines), language_of(step.path)).split("\n")
+            )
 
 
 def _table(listing: Table, subject: Subject) -> list[str]:

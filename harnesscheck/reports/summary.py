@@ -26,11 +26,18 @@ def verdict(report: Report) -> str:
         counted(len(report.blockers), "blocker") if report.blockers else "No blocker",
         counted(len(report.limits), "limit") if report.limits else "no limit",
     ]
+    if report.command == "graph":
+        parts = ["A map only: no rule was run"]
     if report.coverage.skipped:
         parts.append(f"{counted(len(report.coverage.skipped), 'file')} unread")
     if report.suppressed:
         parts.append(f"{len(report.suppressed):,} suppressed")
     return ", ".join(parts)
+
+
+def is_doubtful(report: Report) -> bool:
+    """Whether a report without a blocker should still catch the eye."""
+    return bool(report.limits or report.coverage.skipped or warning(report))
 
 
 def remarks(finding: Finding) -> list[tuple[str, str]]:
@@ -68,6 +75,16 @@ def not_examined(report: Report) -> list[str]:
     if coverage.other_languages:
         lines.append(f"Other languages, which are not analysed: {_by_kind(coverage.other_languages)}.")
     return [*lines, *coverage.notes]
+
+
+def gaps_in_brief(report: Report) -> str:
+    coverage = report.coverage
+    counts = {
+        "unread": len(coverage.skipped),
+        "of tests or vendored code": sum(count for _, count in coverage.set_aside),
+        "in other languages": sum(count for _, count in coverage.other_languages),
+    }
+    return ", ".join(f"{counted(count, 'file')} {kind}" for kind, count in counts.items() if count) or "No file unread"
 
 
 def _tally(statuses: Iterable[str]) -> str:

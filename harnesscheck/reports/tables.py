@@ -37,6 +37,7 @@ class Table:
     lead: str = ""
     most: int | None = None  # how many rows a short format shows
     detail: bool = False  # a short format leaves the table out
+    tab: str = ""  # its name in the page's navigation
 
 
 def tables(report: Report) -> list[Table]:
@@ -55,7 +56,7 @@ def _worst_first(rows: Sequence[tuple[Cell, ...]]) -> list[tuple[Cell, ...]]:
 
 def _records(report: Report) -> Table:
     rows = [_row(Status(record.status), Name(record.id)) for record in report.records]
-    return Table("Records", ("Status", "Record"), _worst_first(rows))
+    return Table("Records", ("Status", "Record"), _worst_first(rows), tab="Records")
 
 
 def _quotes(report: Report) -> Table:
@@ -69,14 +70,21 @@ def _claims(report: Report) -> Table:
         _row(Status(each.status), Name(each.claim), Name(each.record) or each.says, (each.reason, *each.evidence))
         for each in report.claims
     ]
-    return Table("Claims", ("Status", "Claim", "Bound to", "Why"), _worst_first(rows))
+    return Table("Claims", ("Status", "Claim", "Bound to", "Why"), _worst_first(rows), tab="Claims")
 
 
 def _comparisons(report: Report) -> Iterator[Table]:
     for index, comparison in enumerate(report.comparisons):
         header = ("Arm", "Evals", "Runs", "Assertions passed", "Mean tokens")
         rows = [_arm(arm) for arm in comparison.arms]
-        yield Table(f"Arms in {comparison.path}", header, rows, comparison.summary, detail=index > 0)
+        yield Table(
+            f"Arms in {comparison.path}",
+            header,
+            rows,
+            comparison.summary,
+            detail=index > 0,
+            tab="" if index else "Arms",
+        )
         yield replace(_assertions(comparison), detail=index > 0)
     earlier = [_row(Name(comparison.path), comparison.summary) for comparison in report.comparisons[1:]]
     yield Table("Other stored comparisons", ("Folder", "Result"), earlier, most=_BRIEF)
@@ -106,7 +114,7 @@ def _promises(report: Report) -> Table:
         for each in report.promises
     ]
     lead = "Only a declared claim can support a sentence. A finding on the same subject questions it."
-    return Table("What the docs promise", ("Status", "Sentence", "Where", "Why"), rows, lead, _BRIEF)
+    return Table("What the docs promise", ("Status", "Sentence", "Where", "Why"), rows, lead, _BRIEF, tab="Promises")
 
 
 def _suppressed(report: Report) -> Iterator[Table]:

@@ -1,8 +1,9 @@
 """The report for a terminal: annotated source, the worst first, and the summary last."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from harnesscheck.reports import summary
+from harnesscheck.reports.maps import listing
 from harnesscheck.reports.styled import PYTHON, WIDTH, Line, columns, join, wrapped
 from harnesscheck.reports.tables import Cell, Status, Table, tables
 from harnesscheck.reports.text import place, source_lines
@@ -17,6 +18,7 @@ _TONES = {"good": "green", "bad": "red", "unsure": "yellow", "neutral": ""}
 def render(report: Report, colour: bool = False) -> str:
     sections = [
         _warning(report),
+        *(_headed(title, lines) for title, lines in _graph(report)),
         *(list(_finding(finding)) for finding in report.findings),
         *(_headed(table.title, list(_table(table))) for table in tables(report) if not table.detail),
         _headed("Not examined", list(_not_examined(report))),
@@ -28,6 +30,10 @@ def render(report: Report, colour: bool = False) -> str:
 def _warning(report: Report) -> list[Line]:
     text = summary.warning(report)
     return wrapped([("warning: ", "bold yellow")], text, "bold") if text else []
+
+
+def _graph(report: Report) -> Iterable[tuple[str, list[Line]]]:
+    return listing.sections(report.graph) if report.command == "graph" and report.graph else ()
 
 
 def _finding(finding: Finding) -> Iterator[Line]:
@@ -93,8 +99,12 @@ def _summary(report: Report) -> Iterator[Line]:
         yield from wrapped([], sentence)
     if report.findings:
         yield [(f"`harnesscheck explain {report.findings[0].rule}` says what a rule means and how to fix it.", "dim")]
-    doubtful = report.limits or report.coverage.skipped or summary.warning(report)
-    yield [(f"{summary.verdict(report)}.", "bold red" if report.blockers else "bold yellow" if doubtful else "bold")]
+    yield [
+        (
+            f"{summary.verdict(report)}.",
+            "bold red" if report.blockers else "bold yellow" if summary.is_doubtful(report) else "bold",
+        )
+    ]
 
 
 def _headed(heading: str, lines: Sequence[Line]) -> list[Line]:

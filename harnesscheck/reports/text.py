@@ -8,6 +8,7 @@ from harnesscheck.types.findings import Evidence
 # Controls, line separators, marks that reorder or hide text, and the surrogates that stand for undecodable bytes.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
 _NAME = re.compile(r"(?<![\w`])`([^`]+)`(?!`)")
+_LANGUAGES = {"py": "python", "sh": "sh", "json": "json", "yml": "yaml", "yaml": "yaml"}
 _MOST_LINES = 10
 _LONGEST_LINE = 240
 
@@ -32,6 +33,10 @@ def source_lines(step: Evidence) -> list[tuple[int | None, str]]:
         for number, text in enumerate(texts, step.line)
     ]
     return lines if len(lines) <= _MOST_LINES else [*lines[: _MOST_LINES - 4], (None, "..."), *lines[-3:]]
+
+
+def language_of(path: str) -> str:
+    return _LANGUAGES.get(path.rpartition(".")[2], "text")
 
 
 def place(step: Evidence) -> str:

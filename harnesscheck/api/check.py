@@ -1,0 +1,75 @@
+"""Checks one's own repository, under its settings, suppression comments and baseline."""
+
+import os
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+from harnesscheck.analyzer.codebase import Progress
+from harnesscheck.analyzer.coverage import require_something_to_analyse
+from harnesscheck.analyzer.program import Program
+from harnesscheck.api.baseline import Baseline
+from harnesscheck.api.review import review_program
+from harnesscheck.reports.text import counted
+from harnesscheck.rules.registry import Rule
+from harnesscheck.rules.suppression.known import fingerprint, match_known
+from harnesscheck.rules.suppression.policy import Policy
+from harnesscheck.sources.baseline import Fingerprint
+from harnesscheck.sources.history import before_change
+from harnesscheck.sources.settings import read_settings
+from harnesscheck.sources.target import Target, open_target
+from harnesscheck.types.report import Report
+from harnesscheck.types.suppressed import Suppressed
+
+
+def check(
+    path: Target = ".",
+    rev: str | None = None,
+    *,
+    since: str | None = None,
+    baseline: str | os.PathLike[str] | None = None,
+    update_baseline: bool = False,
+    select: Collection[str] | None = None,
+    extra_rules: Iterable[Rule] = (),
+    cache: bool = True,
+    with_graph: bool = False,
+    progress: Progress | None = None,
+) -> Report:
+    """Reviews the project as `[tool.harnesscheck]` says, and checks its record sets for drift.
+
+    A finding that is in the baseline, or was there before the change that followed `since`, is suppressed and
+    counted. `update_baseline` first records the present findings there. `select` replaces the setting of that name.
+    """
+    with open_target(path, rev) as snapshot:
+        require_something_to_analyse(snapshot)
+        policy = Policy(read_settings(snapshot), select, extra_rules)
+        accepted = Baseline(snapshot, baseline, may_create=update_baseline)
+        base = None if since is None else before_change(snapshot, since)
+        program = Program(snapshot, cache=cache, progress=progress)
+        report = policy.apply(program, review_program(program, policy.rules, with_graph=with_graph))
+        found = [fingerprint(program, finding) for finding in report.findings]
+
+        def was_looked_for(entry: Fingerprint) -> bool:
+            return entry.rule in policy.ran(program) and entry.path not in program.unread
+
+        notes = []
+        if update_baseline:
+            accepted.save([*found, *(entry for entry in accepted.entries if not was_looked_for(entry))])
+        in_baseline = match_known(program, found, accepted.entries)
+        if gone := sum(map(was_looked_for, accepted.entries)) - len(in_baseline):
+            notes.append(f"{counted(gone, 'finding')} in the baseline no longer found: prune with `--update-baseline`.")
+        at_base = {}
+        if base:
+            earlier = Program(base, cache=cache, progress=progress)
+            before = policy.apply(earlier, review_program(earlier, policy.rules)).findings
+            at_base = match_known(program, found, [fingerprint(earlier, finding) for finding in before])
+            notes.append(f"Findings that commit {base.subject.revision} already had are suppressed.")
+
+    old = sorted({*in_baseline, *at_base})
+    known = [Suppressed(report.findings[index], "baseline" if index in in_baseline else "since") for index in old]
+    return replace(
+        report,
+        command="check",
+        findings=tuple(finding for index, finding in enumerate(report.findings) if index not in old),
+        suppressed=(*report.suppressed, *known),
+        coverage=replace(report.coverage, notes=(*report.coverage.notes, *notes)),
+    )

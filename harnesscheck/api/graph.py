@@ -1,0 +1,27 @@
+"""Maps a harness: what produces and what consumes each file, field, setting, process and model call."""
+
+from harnesscheck.analyzer.codebase import Progress
+from harnesscheck.analyzer.coverage import require_something_to_analyse
+from harnesscheck.analyzer.program import Program
+from harnesscheck.api.review import review_program
+from harnesscheck.reports.maps.neighbourhood import neighbourhood
+from harnesscheck.sources.target import Target, open_target
+from harnesscheck.types.report import Report
+
+
+def graph(
+    path: Target,
+    rev: str | None = None,
+    *,
+    around: str | None = None,
+    depth: int = 1,
+    cache: bool = True,
+    progress: Progress | None = None,
+) -> Report:
+    """A report whose `graph` is the whole, or what is within `depth` edges of the node `around`. No rule is run."""
+    with open_target(path, rev) as snapshot:
+        require_something_to_analyse(snapshot)
+        report = review_program(Program(snapshot, cache=cache, progress=progress), rules=(), with_graph=True)
+    assert report.graph is not None
+    drawn = report.graph if around is None else neighbourhood(report.graph, around, depth)
+    return Report("graph", report.subject, report.coverage, graph=drawn)

@@ -1,0 +1,47 @@
+"""Tells new findings from those in a baseline or at an earlier commit."""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+
+from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.statements import statement_at
+from harnesscheck.sources.baseline import Fingerprint
+from harnesscheck.types.findings import Evidence, Finding, Level
+
+
+def fingerprint(program: Program, finding: Finding) -> Fingerprint:
+    step = finding.evidence[0] if finding.evidence else Evidence("", 0, 0)
+    statement = statement_at(program, step)
+    digest = hashlib.sha256(_storable(" ".join(statement.words)).encode()).hexdigest()[:16]
+    message = re.sub(r"(?<=\w:)\d+(-\d+)?|(?<=\bline )\d+", "N", _storable(finding.message))
+    return Fingerprint(_storable(step.path), statement.scope, finding.rule, finding.level, digest, message)
+
+
+def match_known(program: Program, found: Sequence[Fingerprint], known: Sequence[Fingerprint]) -> dict[int, int]:
+    """Pairs positions in `found` with positions in `known`. One entry covers one finding, so a copy is new."""
+    likenesses: list[tuple[Callable[[Fingerprint], Hashable], bool]] = [
+        (lambda each: (each.path, each.scope, each.code, each.message), False),
+        (lambda each: (each.path, each.scope, each.code), False),  # the rule's wording changed
+        (lambda each: (each.path, each.scope, each.message), False),  # the statement was edited; the fault stays
+        (lambda each: (each.scope, each.code), True),  # the file was renamed
+    ]
+    pairs: dict[int, int] = {}
+    for likeness, file_gone in likenesses:
+        taken = set(pairs.values())
+        free = defaultdict(list)
+        for index, old in enumerate(known):
+            if index not in taken and not (file_gone and old.path in program.snapshot):
+                free[old.rule, likeness(old)].append(index)
+        for index, new in enumerate(found):
+            candidates = [] if index in pairs else free[new.rule, likeness(new)]
+            # A limit that has become a blocker is new.
+            if fitting := [old for old in candidates if known[old].level in (new.level, Level.BLOCKER)]:
+                pairs[index] = fitting[0]
+                candidates.remove(fitting[0])
+    return pairs
+
+
+def _storable(text: str) -> str:
+    return text.encode("utf-8", "backslashreplace").decode()

@@ -1,0 +1,59 @@
+"""A project's settings and suppression comments, as they bear on a report."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+from harnesscheck.analyzer.program import Program
+from harnesscheck.rules.pages import page_files
+from harnesscheck.rules.registry import Rule, built_in
+from harnesscheck.rules.selection import require_known
+from harnesscheck.rules.suppression import stale_suppression
+from harnesscheck.sources.settings import WHERE, Settings
+from harnesscheck.types.errors import HarnesscheckError
+from harnesscheck.types.report import Report
+from harnesscheck.types.suppressed import Suppressed
+
+
+class Policy:
+    def __init__(self, settings: Settings, select: Collection[str] | None, extra_rules: Iterable[Rule]) -> None:
+        self.settings = settings
+        self._excluded = settings.excluder()
+        available = built_in() | {rule.id: rule for rule in extra_rules}
+        self._known = {*available, *page_files()}
+        require_known(select or (), self._known)
+        try:
+            require_known((*(settings.select or ()), *settings.ignore), self._known)
+        except HarnesscheckError as error:
+            raise HarnesscheckError(f"{WHERE}: {error}") from error
+        chosen = settings.select if select is None else select
+        # Records and claims are checked because the project has them, so only `ignore` turns their rules off.
+        unselected = set() if chosen is None else available.keys() - chosen
+        self.rules_off = {*unselected, *settings.ignore} - {*(select or ())}
+        self.rules = [rule for rule in available.values() if rule.id not in self.rules_off]
+
+    def ran(self, program: Program) -> set[str]:
+        """The rules whose silence means something: not those that are off, nor any that crashed."""
+        return {rule for rule in self._known - self.rules_off if f"rule:{rule}" not in program.unread}
+
+    def apply(self, program: Program, report: Report) -> Report:
+        """Moves what the project has silenced from the findings to the suppressed."""
+        stale = stale_suppression.stale_suppressions(program, report.findings, self.ran(program), self._known)
+        kept, suppressed = [], []
+        for finding in (*report.findings, *stale):
+            if finding.rule in self.rules_off:
+                continue
+            if finding.evidence and self._excluded(finding.evidence[0].path):
+                suppressed.append(Suppressed(finding, "exclude"))
+            elif comment := stale_suppression.comment_for(program, finding):
+                suppressed.append(Suppressed(finding, "comment", comment.reason))
+            else:
+                kept.append(finding)
+        coverage = report.coverage
+        notes = [f"Rules turned off: {', '.join(sorted(self.rules_off))}."] if self.rules_off else []
+        unread = tuple(each for each in coverage.skipped if not self._excluded(each.path))
+        if excused := len(coverage.skipped) - len(unread):
+            notes.append(f"Unread files in excluded paths, which do not affect the exit status: {excused:,}.")
+        coverage = replace(coverage, skipped=unread, notes=(*coverage.notes, *notes))
+        return replace(
+            report, findings=tuple(kept), suppressed=tuple(suppressed), coverage=coverage, fail_on=self.settings.fail_on
+        )
