@@ -11,8 +11,7 @@ from harnesscheck.analyzer.flow.files import Access, accesses, written
 from harnesscheck.analyzer.flow.steps import EFFORT, Calls, Keys, Step
 from harnesscheck.analyzer.program import Program, once
 from harnesscheck.analyzer.values import Value
-from harnesscheck.analyzer.vocabulary.roles import SCORE
-from harnesscheck.analyzer.vocabulary.words import last_word
+from harnesscheck.analyzer.vocabulary.scores import is_score_name
 
 Kind = Literal["decision", "score", "stored", "prompt", "process", "log", "returned", "unknown"]
 _WRITES = ("dump", "safe_dump", "write", "writelines", "writerow", "writerows", "write_text", "print")
@@ -44,10 +43,6 @@ def read_back(program: Program, stored: Destination) -> list[Value]:
     """For a stored field: each lookup that reads it from the file."""
     readers = (access for access in accesses_of(program, stored.name) if access.mode == "reads")
     return [use.value for access in readers for use in fields(program, access).uses if use.field == stored.key]
-
-
-def is_score_name(name: str) -> bool:
-    return last_word(name) in SCORE
 
 
 def _is_only_shown(step: Step) -> bool:

@@ -1,0 +1,1 @@
+"""What values and functions are to a harness: its scores, means, settings and splits."""

@@ -1,0 +1,97 @@
+"""Which values are scores, and which tests and rankings read them."""
+
+from collections.abc import Iterator
+
+from harnesscheck.analyzer.effects import is_logging
+from harnesscheck.analyzer.flow.downstream import downstream
+from harnesscheck.analyzer.flow.steps import Calls, Step
+from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.spelling import name_of
+from harnesscheck.analyzer.values import Value
+from harnesscheck.analyzer.vocabulary.scores import is_score_name
+
+ORDERINGS = ("<", "<=", ">", ">=")
+_ARITHMETIC = ("sum", "mean", "fmean", "average", "median", "max", "min", "abs", "any", "all")
+_NEARBY = 150  # steps
+
+
+def carried(program: Program, value: Value, calls: Calls = (), effort: int = _NEARBY) -> Iterator[Step]:
+    """Where a number or a truth value goes while it is still one: copied, stored, summed or scaled."""
+
+    def is_lost(step: Step) -> bool:
+        derived_here = step.previous is not None and not step.exact and _is_derivation(step.value)
+        return derived_here and not _is_arithmetic(program, step)
+
+    for step in downstream(program, value, calls=calls, stop=is_lost, effort=effort):
+        if not is_lost(step):
+            yield step
+
+
+def _is_derivation(value: Value) -> bool:
+    return value.op in ("template", "compare", "call", "lambda")
+
+
+def _is_arithmetic(program: Program, step: Step) -> bool:
+    value = step.value
+    if value.op != "call" or is_logging(value):
+        return False
+    keeps = value.name in (*_ARITHMETIC, "float", "int", "bool", "round", "append") or value.name[:1].isupper()
+    return keeps or bool(step.keys) or bool(program.links.outgoing(value))
+
+
+def name_at(step: Step) -> str:
+    """The name that a walk's value goes by at this step: a variable, a key, a keyword or a function's result."""
+    value = step.value
+    if step.keys:
+        return step.keys[0] if value.op in ("dict", "call") and len(step.keys) == 1 else _holder(step)
+    if value.op == "return":
+        return value.scope.name
+    return value.name if value.op in ("bind", "setattr", "setitem", "param") else ""
+
+
+def _holder(step: Step) -> str:
+    """A list of scores is named like one."""
+    return step.value.name if step.value.op == "update" and step.keys == ("*",) else ""
+
+
+def score_reached(program: Program, value: Value, calls: Calls = ()) -> tuple[str, Step] | None:
+    """The nearest score that the value becomes or is summed into, with that score's name."""
+    for step in carried(program, value, calls):
+        if is_score_name(name := name_at(step)):
+            return name, step
+        for call in step.value.users:
+            is_score_class = call.op == "call" and call.name[:1].isupper() and is_score_name(call.name)
+            if is_score_class and step.value is call.argument(0, "value"):
+                return call.name, step.to(call)
+    return None
+
+
+def is_score(value: Value) -> bool:
+    """By its own name, or that of what it was copied or converted from."""
+    while not is_score_name(name_of(value)):
+        if value.op == "call" and value.name in ("float", "round") and value.positional:
+            value = value.args[1]
+        elif value.op in ("bind", "element"):
+            value = value.args[0]
+        else:
+            return False
+    return True
+
+
+def comparison_of(program: Program, score: Value, calls: Calls = ()) -> Value | None:
+    """The nearest test that holds the score against a threshold or another score, and decides something by it."""
+    for step in downstream(program, score, calls=calls, derived=False, effort=_NEARBY):
+        for test in step.value.users if not step.keys else ():
+            if test.op == "compare" and test.name in ORDERINGS and _is_contest(test) and _decides(test):
+                return test
+    return None
+
+
+def _is_contest(test: Value) -> bool:
+    return not any(side.op == "const" and side.const == 0 for side in test.args)
+
+
+def _decides(test: Value) -> bool:
+    """A test that only picks a colour or a word does not."""
+    picks_text = (user.op == "choice" and isinstance(user.args[1].bare.const, str) for user in test.users)
+    return not any(picks_text)

@@ -1,0 +1,47 @@
+"""Words for scores, and for what is scored."""
+
+from functools import lru_cache
+
+from harnesscheck.analyzer.vocabulary.words import terms, words
+
+SCORE = terms(
+    "score scores reward rewards accuracy accuracies acc accs fitness precision precisions recall recalls grade grades "
+    "metric metrics rating ratings correctness em bleu rouge auc ndcg mrr winrate"
+)
+# What a rate or a count has to be of, to be a score.
+SUCCESS = terms(
+    "pass passes passed passing success successes win wins solve solved resolve resolved correct exact hit hits"
+)
+_RATE = terms("rate rates ratio pct percent percentage fraction frac at")
+# What may follow a score's name without changing what it is.
+_STATISTIC = terms("avg average mean sum total pct percent list value values val at k")
+# Numbers that are called scores, or averaged like them, and say nothing of how well a task was done.
+NOT_QUALITY = terms(
+    "time times latency latencies duration durations seconds sec ms elapsed cost costs price token tokens length "
+    "lengths len size chars bytes steps turns calls usage cache similarity relevance confidence priority z logprob "
+    "logprobs loss entropy std stderr variance speed throughput"
+)
+
+# The two sides of a grading.
+REFERENCE = terms("gold golds reference references ref refs target targets expected truth gt label labels")
+ATTEMPT = terms(
+    "pred preds prediction predictions predicted response responses resp reply output outputs completion completions "
+    "generation generations generated retrieved extracted submission submitted"
+)
+RESULT = terms("result results res outcome outcomes verdict verdicts judgement judgment report evaluation eval")
+JUDGE = terms("judge judges judged judging judgement judgment grader grading verifier critic autorater")
+SCORING = JUDGE | terms("score scores scorer scoring grade evaluate evaluator evaluation eval reward verify metric")
+
+
+@lru_cache(maxsize=100_000)
+def is_score_name(name: str) -> bool:
+    """`val_score`, `accuracy_avg`, `pass_rate`, `pass_at_1` and `f1`, but not `score_path` or `similarity_score`."""
+    parts = list(words(name))
+    if not NOT_QUALITY.isdisjoint(parts):
+        return False
+    rated = not SUCCESS.isdisjoint(parts) and not _RATE.isdisjoint(parts)
+    while parts and (parts[-1] in _STATISTIC or parts[-1].isdigit()):
+        if parts[-2:] == ["f", "1"]:
+            return True
+        parts.pop()
+    return bool(parts) and (parts[-1] in SCORE or (rated and (parts[-1] in _RATE or parts[-1] in SUCCESS)))
