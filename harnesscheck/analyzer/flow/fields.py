@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from harnesscheck.analyzer import libraries
 from harnesscheck.analyzer.flow.downstream import downstream
-from harnesscheck.analyzer.flow.files import Access, accesses, written
+from harnesscheck.analyzer.flow.files import Access, Mode, accesses, written
 from harnesscheck.analyzer.flow.steps import ANY, Calls, Keys, Step, insertion
 from harnesscheck.analyzer.flow.texts import same_file, texts
 from harnesscheck.analyzer.flow.upstream import upstream
@@ -66,6 +66,11 @@ class Fields:
 @once_each
 def fields(program: Program, access: Access) -> Fields:
     return _fields_read(program, access) if access.mode == "reads" else _fields_written(program, access)
+
+
+def field_uses(program: Program, file: str, mode: Mode) -> list[FieldUse]:
+    """Every read, or every write, of any field of the file."""
+    return [use for each in accesses_of(program, file) if each.mode == mode for use in fields(program, each).uses]
 
 
 def _fields_read(program: Program, access: Access) -> Fields:
