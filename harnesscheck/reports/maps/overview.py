@@ -1,6 +1,6 @@
 """Chooses the part of the map that a report opens on: the findings, then the state that reaches a gate."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -52,25 +52,16 @@ def overview(wiring: Wiring, rows: int) -> Overview:
 
 def _state(wiring: Wiring, rows: int) -> list[str]:
     candidates = [node_id for node_id in wiring.nodes if not wiring.is_code(node_id) and _links(wiring, node_id)]
-    cards: dict[str, list[str]] = defaultdict(list)
-    for node_id in candidates:
-        cards[wiring.card(wiring.nodes[node_id])].append(node_id)
-    handed_over = {
-        card
-        for card, members in cards.items()
-        if any(wiring.into[each] for each in members) and any(wiring.out_of[each] for each in members)
-    }
 
     def weight(node_id: str) -> int:
-        node = wiring.nodes[node_id]
-        users = [link.target if link.kind == "reads" else link.source for link in _links(wiring, node_id)]
+        writers = {link.source for link in wiring.into[node_id]}
+        readers = {link.target for link in wiring.out_of[node_id]}
         return (
             8 * (node_id in wiring.marks)
-            + 3 * any(_near_gate(wiring, link.target) for link in wiring.out_of[node_id])
-            + 2 * any(user in wiring.marks for user in users)
-            + 2 * (wiring.card(node) in handed_over)
-            + 2 * (node.kind in ("file", "field"))
-            + bool(wiring.into[node_id] and wiring.out_of[node_id])
+            + 2 * any(_near_gate(wiring, reader) for reader in readers)
+            + 2 * any(user in wiring.marks for user in writers | readers)
+            + 2 * bool(writers and readers - writers)  # one part of the harness hands it to another
+            + 3 * (wiring.nodes[node_id].kind in ("file", "field"))
         )
 
     chosen: list[str] = []

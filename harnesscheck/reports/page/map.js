@@ -36,14 +36,17 @@ function cardsOf(column, side) {
 
 function wiresOf(columns) {
   const rowOf = columns.map((cards) => new Map(cards.flatMap((card) => card.rows.map((row) => [row.node, row]))));
-  const wires = [];
-  for (const link of links) {
+  const all = links.map((link) => {
     const [left, right] = SIDES[link.kind] ?? [0, 1];
-    const wire = { link, from: rowOf[left].get(link.source), to: rowOf[right].get(link.target) };
-    if (!wire.from || !wire.to || (link.kind === "runs" && wire.from.card === wire.to.card)) continue;
+    return { link, from: rowOf[left].get(link.source), to: rowOf[right].get(link.target) };
+  }).filter(({ link, from, to }) => from && to && !(link.kind === "runs" && from.card === to.card));
+  // A wire to a field already says that its file is touched.
+  const refines = (fine, coarse, end, other) =>
+    coarse[end].side === 1 && coarse[end].title && !fine[end].title && fine[other] === coarse[other] && fine[end].card === coarse[end].card;
+  const wires = all.filter((wire) => !all.some((each) => refines(each, wire, "from", "to") || refines(each, wire, "to", "from")));
+  for (const wire of wires) {
     wire.from.wires.push(wire);
     wire.to.wires.push(wire);
-    wires.push(wire);
   }
   return wires;
 }

@@ -118,6 +118,7 @@ function contents() {
   return [
     ...list("Matching nodes", matching.map((node) => [nodeButton(node)])),
     ...list("Findings, worst first", findings.filter((finding) => !finding.hidden).map(findingLink)),
+    ...list("Gates", nodes.filter((node) => node.gate && nodeMatches(node)).map((node) => [nodeButton(node)])),
     make("p", { className: "quiet" }, "Select a row of the map to see its writers, readers and findings."),
   ];
 }
