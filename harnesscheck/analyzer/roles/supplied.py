@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from harnesscheck.analyzer.flow.settings import flag_reads, flags
 from harnesscheck.analyzer.program import Program
-from harnesscheck.analyzer.roles.scores import is_score_name
 from harnesscheck.analyzer.values import Value
 from harnesscheck.analyzer.vocabulary import handoffs as vocabulary
+from harnesscheck.analyzer.vocabulary.scores import is_score_name
 from harnesscheck.analyzer.vocabulary.words import mentions
 
 
