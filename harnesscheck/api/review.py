@@ -8,6 +8,8 @@ from harnesscheck.analyzer.coverage import coverage_of, require_something_to_ana
 from harnesscheck.analyzer.excerpts import with_excerpts
 from harnesscheck.analyzer.graph import graph_of
 from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.results.comparison import arm_comparisons
+from harnesscheck.analyzer.results.promises import with_promises
 from harnesscheck.analyzer.workers import analysing
 from harnesscheck.rules.registry import Rule, built_in
 from harnesscheck.rules.running import run_rules
@@ -35,4 +37,6 @@ def review_program(program: Program, rules: Iterable[Rule] | None = None, *, wit
         found = run_rules(program, built_in().values() if rules is None else rules)
         findings = tuple(replace(each, evidence=with_excerpts(program, each.evidence)) for each in found)
         graph = graph_of(program) if with_graph else None
-        return Report("review", program.snapshot.subject, coverage_of(program), findings, graph=graph)
+        comparisons = arm_comparisons(program)
+        report = Report("review", program.snapshot.subject, coverage_of(program), findings, graph=graph)
+        return with_promises(program, replace(report, comparisons=comparisons))

@@ -16,6 +16,7 @@ Keys = Sequence[str | int]  # the way to a value: keys of mappings and positions
 MOST_ALIASED_VALUES = 1_000_000
 DEEPEST_YAML = 100
 _JSON_GAP = re.compile(r"[\s,:]*")
+_LINE_END = re.compile(r"\r\n?|\n")
 
 
 def parse_json(text: str, first_line: int = 1) -> Any:
@@ -37,27 +38,21 @@ def json_lines(text: str) -> Iterator[tuple[int, Any]]:
 
 def json_line(text: str, keys: Keys) -> int:
     """The line of a value in valid JSON, or of the nearest container of it that exists."""
-    decode = json.JSONDecoder().raw_decode
-
-    def skip(position: int) -> int:
-        gap = _JSON_GAP.match(text, position)
-        return gap.end() if gap else position
-
-    def child(start: int, wanted: str | int) -> int | None:
-        position, index = skip(start + 1), 0
-        while text[start] in "[{" and text[position] not in "]}":
-            key, position = decode(text, position) if text[start] == "{" else (index, position)
-            if key == wanted:
-                return skip(position)
-            position, index = skip(decode(text, skip(position))[1]), index + 1
-        return None
-
-    at = skip(0)
+    at = _past_gap(text, 0)
     for step in keys:
-        if (inner := child(at, step)) is None:
+        inner = next((start for key, start in _json_children(text, at) if key == step), None)
+        if inner is None:
             break
         at = inner
-    return len(re.findall(r"\r\n?|\n", text[:at])) + 1
+    return len(_LINE_END.findall(text, 0, at)) + 1
+
+
+def json_item_lines(text: str) -> Iterator[int]:
+    """The line of each item of the list that valid JSON is."""
+    line, counted = 1, 0
+    for _, start in _json_children(text, _past_gap(text, 0)):
+        line, counted = line + len(_LINE_END.findall(text, counted, start)), start
+        yield line
 
 
 def parse_yaml(text: str, *, strict: bool = False) -> Any:
@@ -98,6 +93,21 @@ def yaml_line(text: str, keys: Keys) -> int:
         key, node = entries[names.index(str(step))]
         line = key.start_mark.line
     return line + 1
+
+
+def _json_children(text: str, start: int) -> Iterator[tuple[str | int, int]]:
+    decode = json.JSONDecoder().raw_decode
+    position, index = _past_gap(text, start + 1), 0
+    while text[start] in "[{" and text[position] not in "]}":
+        key, position = decode(text, position) if text[start] == "{" else (index, position)
+        position = _past_gap(text, position)
+        yield key, position
+        position, index = _past_gap(text, decode(text, position)[1]), index + 1
+
+
+def _past_gap(text: str, position: int) -> int:
+    gap = _JSON_GAP.match(text, position)
+    return gap.end() if gap else position
 
 
 @cache

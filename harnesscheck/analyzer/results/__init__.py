@@ -1,0 +1,1 @@
+"""Questions about docs and stored results."""

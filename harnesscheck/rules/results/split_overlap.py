@@ -1,0 +1,35 @@
+"""split-overlap"""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.results.splits import ROLES, Split, divided_data
+from harnesscheck.rules.registry import rule
+from harnesscheck.sources.data import Keys
+from harnesscheck.types.findings import Finding, limit
+
+
+@rule("split-overlap")
+def split_overlap(program: Program) -> Iterator[Finding]:
+    """The same example or task id is in two splits."""
+    for splits in divided_data(program):
+        for seen, held in combinations(sorted(splits, key=lambda split: ROLES.index(split.role)), 2):
+            shared = _shared(seen, held) if seen.role != held.role else []
+            if shared:
+                count = f"{len(shared)} of the {held.size} {held.name} examples"
+                yield limit(
+                    f"{count} {'are' if shared[1:] else 'is'} also in the {seen.name} split",
+                    held.at(program, shared[0][1], f"in {held.name}"),
+                    seen.at(program, shared[0][0], f"the same, in {seen.name}"),
+                    withhold=f"that the whole {held.name} score is on unseen examples.",
+                    holds=f"the other {held.size - len(shared)} are not copies." * (held.size > len(shared)),
+                )
+
+
+def _shared(seen: Split, held: Split) -> list[tuple[int | Keys, int | Keys]]:
+    examples = [(seen.examples[key], where) for key, where in held.examples.items() if key in seen.examples]
+    # Where the rows differ and both splits start from the same id, each numbers its own rows.
+    restarts = held.has_content and next(iter(held.ids), None) == next(iter(seen.ids), None)
+    ids = [(seen.ids[key], where) for key, where in held.ids.items() if key in seen.ids and not restarts]
+    return examples or ids
