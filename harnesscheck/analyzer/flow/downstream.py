@@ -175,9 +175,10 @@ def _into_container(links: Links, step: Step) -> Iterator[Step]:
                 yield from (step.to(each, keys, step.calls[:-1]) for each in filled)
     if root.op == "name" and not root.is_self:
         yield from (step.to(definition, keys, ()) for definition in links.exported(root))
+    is_callers = change.op == "setattr" and not step.calls and any(each.op == "param" for each in root.alternatives())
     owner, name, rest = (
         (root, keys[0], keys[1:])
-        if root.is_self
+        if root.is_self or is_callers
         else (root.args[0], root.name, keys)
         if root.op == "attr"
         else (None, "", ())

@@ -65,7 +65,8 @@ def same_file(first: str, second: str) -> bool:
     ):
         return False
     pairs = zip(first.split("/")[::-1], second.split("/")[::-1], strict=False)
-    return all(one == other or HOLE in one + other for one, other in pairs)
+    known = takewhile(lambda pair: HOLE not in pair, pairs)  # a bare hole stands for any number of folders
+    return all(one == other or HOLE in one + other for one, other in known)
 
 
 def _is_composed(step: Step) -> bool:
