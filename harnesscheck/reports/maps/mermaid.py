@@ -10,7 +10,7 @@ from harnesscheck.reports.text import printable
 from harnesscheck.types.graph import Graph, Node
 from harnesscheck.types.report import Report
 
-_ROWS = 14
+_ROWS = 20
 _SHAPES = {"entry": "([{}])", "function": "({})", "class": "({})", "file": "[({})]", "process": "[[{}]]"}
 _CLASSES = {"blocker": "stroke:#d1242f,stroke-width:3px", "limit": "stroke:#bf8700,stroke-width:3px"}
 

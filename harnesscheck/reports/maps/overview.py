@@ -1,17 +1,23 @@
-"""Chooses the part of the map that a report opens on: the findings, then the state that reaches a gate."""
+"""Chooses the part of the map that a report opens on: the findings, then the state that reaches a gate or a score."""
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from itertools import chain, zip_longest
+from typing import NamedTuple
 
-from harnesscheck.reports.maps.wiring import Link, Wiring
+from harnesscheck.analyzer.vocabulary.words import mentions, terms
+from harnesscheck.reports.maps.wiring import Wiring
 
-_ROWS_PER_CARD = 6
+_EVALUATION = terms(
+    "score scores scorer scoring result results metric metrics reward grade grader judge eval evals benchmark "
+    "dataset split suite task tasks baseline threshold model"
+)
+_ROWS_PER_CARD = 5
 _PER_STATE = 3  # writers, and readers, of one piece of state
+_LOOK_ALIKES = 2  # files with the very same writers and readers
 
 
-@dataclass(frozen=True)
-class Overview:
+class Overview(NamedTuple):
     """Three columns of node ids. A function that writes and reads is on both sides."""
 
     writers: list[str]
@@ -19,70 +25,89 @@ class Overview:
     readers: list[str]
 
 
-def overview(wiring: Wiring, rows: int) -> Overview:
-    """`rows` bounds each column, whatever the size of the repository."""
-    writers: dict[str, None] = {}
-    readers: dict[str, None] = {}
+class _Column:
+    """Takes nodes for as long as they fit in its height, in rows. A card's heading and gap count too."""
 
-    def add(column: dict[str, None], node_ids: Iterable[str], most: int) -> None:
-        for node_id in sorted(set(node_ids), key=lambda each: _rank(wiring, each))[:most]:
-            if len(column) < rows:
-                column[node_id] = None
+    def __init__(self, wiring: Wiring, height: float) -> None:
+        self.wiring, self.height = wiring, height
+        self.ids: list[str] = []
 
-    for node_id in [each for each in wiring.marks if wiring.is_code(each)][: rows * 2 // 3]:
-        writes = any(link.kind == "writes" for link in wiring.out_of[node_id])
-        add(writers if writes and not _near_gate(wiring, node_id) else readers, [node_id], 1)
-    for node_id in list(readers):
-        add(readers, (link.target for link in wiring.out_of[node_id] if link.kind == "feeds"), 1)
-    state = _state(wiring, rows)
-    for most in range(1, _PER_STATE + 1):  # every piece of state gets one of each before any gets a second
-        for node_id in state:
-            add(writers, (link.source for link in wiring.into[node_id]), most)
-            add(readers, (link.target for link in wiring.out_of[node_id]), most)
-    for node_id in list(readers):
-        add(readers, [link.target for link in wiring.out_of[node_id] if link.kind == "feeds"][:1], 1)
-    for node_id in list(writers):
-        add(writers, [link.source for link in wiring.into[node_id] if link.kind == "runs"][:1], 1)
-    if not (state or readers):
-        add(readers, (node.id for node in wiring.nodes.values() if node.guard), rows)
-    drawn = {*writers, *readers}
-    linked = [each for each in state if any({link.source, link.target} & drawn for link in _links(wiring, each))]
-    return Overview(list(writers), linked, list(readers))
+    def fits(self, node_id: str, share: float = 1) -> bool:
+        ids = {*self.ids, node_id}
+        cards = {self.wiring.card(self.wiring.nodes[each]) for each in ids}
+        return len(ids - cards) + 1.8 * len(cards) <= self.height * share
+
+    def add(self, node_ids: Iterable[str], most: int = 1) -> None:
+        for node_id in sorted(filter(self.fits, set(node_ids)), key=lambda each: _rank(self.wiring, each))[:most]:
+            if node_id not in self.ids and self.fits(node_id):
+                self.ids.append(node_id)
+
+    def takes_one(self, node_ids: list[str]) -> bool:
+        return not node_ids or any(map(self.fits, node_ids))
 
 
-def _state(wiring: Wiring, rows: int) -> list[str]:
-    candidates = [node_id for node_id in wiring.nodes if not wiring.is_code(node_id) and _links(wiring, node_id)]
+def overview(wiring: Wiring, height: int) -> Overview:
+    """No column is taller than `height` rows, whatever the size of the repository."""
+    writers, state, readers = (_Column(wiring, height) for _ in range(3))
+    marked = [[each for each in node_ids if wiring.is_code(each)] for node_ids in wiring.marked]
+    for node_id in filter(None, chain(*zip_longest(*marked))):  # every finding's first place before any second
+        is_writer = wiring.after(node_id, "writes") and not _near_gate(wiring, node_id)
+        column = writers if is_writer else readers
+        if column.fits(node_id, share=0.7):
+            column.add([node_id])
+    for node_id in _state_by_weight(wiring):
+        before, after = wiring.before(node_id), wiring.after(node_id)
+        if state.fits(node_id) and writers.takes_one(before) and readers.takes_one(after):
+            state.add([node_id])
+            writers.add(before)
+            readers.add(after)
+    for node_id in list(readers.ids):
+        readers.add(wiring.after(node_id, "feeds"))
+    for node_id in list(writers.ids):
+        writers.add(wiring.before(node_id, "runs")[:1])
+    for most in range(2, _PER_STATE + 1):
+        for node_id in state.ids:
+            writers.add(wiring.before(node_id), most)
+            readers.add(wiring.after(node_id), most)
+    for node in () if state.ids else wiring.nodes.values():  # with no state, there are still the ways in and the gates
+        writers.add([node.id] * (node.kind == "entry"))
+        readers.add([node.id] * node.guard)
+    return Overview(writers.ids, state.ids, readers.ids)
 
-    def weight(node_id: str) -> int:
-        writers = {link.source for link in wiring.into[node_id]}
-        readers = {link.target for link in wiring.out_of[node_id]}
-        return (
-            8 * (node_id in wiring.marks)
-            + 2 * any(_near_gate(wiring, reader) for reader in readers)
-            + 2 * any(user in wiring.marks for user in writers | readers)
-            + 2 * bool(writers and readers - writers)  # one part of the harness hands it to another
-            + 3 * (wiring.nodes[node_id].kind in ("file", "field"))
-        )
 
-    chosen: list[str] = []
-    taken: Counter[str] = Counter()
-    for node_id in sorted(candidates, key=lambda each: (-weight(each), _rank(wiring, each))):
+def _state_by_weight(wiring: Wiring) -> Iterable[str]:
+    candidates = [each for each in wiring.nodes if not wiring.is_code(each) and _degree(wiring, each)]
+    rows: Counter[str] = Counter()
+    alike: dict[object, set[str]] = {}
+    for node_id in sorted(candidates, key=lambda each: (-_weight(wiring, each), _rank(wiring, each))):
         card = wiring.card(wiring.nodes[node_id])
-        if taken[card] < _ROWS_PER_CARD and len({*chosen, *taken}) < rows:
-            taken[card] += 1
-            chosen.append(node_id)
-    return chosen
+        cards = alike.setdefault((frozenset(wiring.before(node_id)), frozenset(wiring.after(node_id))), set())
+        if rows[card] < _ROWS_PER_CARD and len(cards | {card}) <= _LOOK_ALIKES:
+            rows[card] += 1
+            cards.add(card)
+            yield node_id
 
 
-def _links(wiring: Wiring, node_id: str) -> list[Link]:
-    return wiring.into[node_id] + wiring.out_of[node_id]
+def _weight(wiring: Wiring, node_id: str) -> int:
+    writers, readers = set(wiring.before(node_id)), set(wiring.after(node_id))
+    return (
+        8 * (node_id in wiring.marks)
+        + 2 * any(_near_gate(wiring, reader) for reader in readers)
+        + 2 * any(user in wiring.marks for user in writers | readers)
+        + 2 * bool(writers and readers - writers)  # one part of the harness hands it to another
+        + 2 * (wiring.nodes[node_id].kind in ("file", "field"))
+        + 3 * mentions(node_id, _EVALUATION)
+    )
 
 
 def _near_gate(wiring: Wiring, node_id: str) -> bool:
-    return wiring.nodes[node_id].guard or any(link.kind == "feeds" for link in wiring.out_of[node_id])
+    return wiring.nodes[node_id].guard or bool(wiring.after(node_id, "feeds"))
+
+
+def _degree(wiring: Wiring, node_id: str) -> int:
+    return len(wiring.before(node_id)) + len(wiring.after(node_id))
 
 
 def _rank(wiring: Wiring, node_id: str) -> tuple[object, ...]:
     worst = min(wiring.marks.get(node_id, [float("inf")]))
-    gate = wiring.nodes[node_id].guard
-    return worst, not gate, not _near_gate(wiring, node_id), -len(_links(wiring, node_id)), node_id
+    return worst, not wiring.nodes[node_id].guard, not _near_gate(wiring, node_id), -_degree(wiring, node_id), node_id

@@ -39,7 +39,11 @@ class Wiring:
             elif self.is_code(edge.source):
                 ends = (edge.target, edge.source) if edge.relation == "reads" else (edge.source, edge.target)
                 accesses[*ends, edge.relation].append(Link(*ends, edge.relation, edge.path, edge.line))
-        self.marks = self._marks(findings, [link for sites in accesses.values() for link in sites])
+        self.marked = list(self._marked(findings, [link for sites in accesses.values() for link in sites]))
+        self.marks: dict[str, list[int]] = {}  # the numbers of each node's findings
+        for number, node_ids in enumerate(self.marked, 1):
+            for node_id in node_ids:
+                self.marks.setdefault(node_id, []).append(number)
         self.links = [sites[0] for sites in accesses.values()]
         gates = [node.id for node in graph.nodes if node.guard]
         entries = [node.id for node in graph.nodes if node.kind == "entry"]
@@ -49,11 +53,17 @@ class Wiring:
         self.links += [
             Link(entry, end, "runs") for entry, end in self._reach(entries, len(self.nodes)) if end in actors
         ]
-        self.into: dict[str, list[Link]] = defaultdict(list)
-        self.out_of: dict[str, list[Link]] = defaultdict(list)
+        self._into: dict[str, list[Link]] = defaultdict(list)
+        self._out_of: dict[str, list[Link]] = defaultdict(list)
         for link in self.links:
-            self.into[link.target].append(link)
-            self.out_of[link.source].append(link)
+            self._into[link.target].append(link)
+            self._out_of[link.source].append(link)
+
+    def before(self, node_id: str, *kinds: str) -> list[str]:
+        return [link.source for link in self._into[node_id] if link.kind in kinds or not kinds]
+
+    def after(self, node_id: str, *kinds: str) -> list[str]:
+        return [link.target for link in self._out_of[node_id] if link.kind in kinds or not kinds]
 
     def is_code(self, node_id: str) -> bool:
         return self.nodes[node_id].kind in CODE
@@ -85,8 +95,8 @@ class Wiring:
                     queue.append((start, callee, calls + 1))
                     yield start, callee
 
-    def _marks(self, findings: Sequence[Finding], accesses: list[Link]) -> dict[str, list[int]]:
-        """The numbers of the findings whose evidence is in each function, or is about each piece of state."""
+    def _marked(self, findings: Sequence[Finding], accesses: list[Link]) -> Iterator[list[str]]:
+        """For each finding, the functions that its evidence is in and the state that it is about."""
         code_in: dict[str, list[Node]] = defaultdict(list)
         for node in self.nodes.values():
             if node.kind in CODE:
@@ -94,8 +104,7 @@ class Wiring:
         accesses_in: dict[str, list[Link]] = defaultdict(list)
         for link in accesses:
             accesses_in[link.path].append(link)
-        marks: dict[str, list[int]] = defaultdict(list)
-        for number, finding in enumerate(findings, 1):
+        for finding in findings:
             marked = []
             for step in finding.evidence:
                 around = [node for node in code_in[step.path] if node.line <= step.line <= node.end_line]
@@ -103,6 +112,4 @@ class Wiring:
                 touched = [link for link in accesses_in[step.path] if step.line <= link.line <= step.end_line]
                 marked += [link.source if link.kind == "reads" else link.target for link in touched]
             marked += [subject for subject in finding.subjects if subject in self.nodes]
-            for node_id in dict.fromkeys(marked):
-                marks[node_id].append(number)
-        return dict(marks)
+            yield list(dict.fromkeys(marked))

@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-from dataclasses import asdict
 from functools import partial
 from importlib.resources import files
 from typing import Any
@@ -25,7 +24,7 @@ from harnesscheck.types.graph import Graph
 from harnesscheck.types.report import Report
 from harnesscheck.types.version import VERSION
 
-_ROWS = 24
+_ROWS = 32
 
 
 def render(report: Report) -> str:
@@ -73,7 +72,8 @@ def _map(report: Report) -> dict[str, Any]:
         if node.kind not in ("function", "class")
         or node.guard
         or node.id in wiring.marks
-        or any(link.kind != "runs" for link in (*wiring.into[node.id], *wiring.out_of[node.id]))
+        or wiring.after(node.id)
+        or wiring.before(node.id, "reads")
     ]
     position = {node.id: index for index, node in enumerate(shown)}
     return {
@@ -94,6 +94,6 @@ def _map(report: Report) -> dict[str, Any]:
             for link in wiring.links
             if link.source in position and link.target in position
         ],
-        "opening": [[position[node_id] for node_id in column] for column in asdict(view).values()],
+        "opening": [[position[node_id] for node_id in column] for column in view],
         "source": permalink(report.subject, Evidence("", 0, 0)),
     }

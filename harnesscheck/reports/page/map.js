@@ -93,6 +93,13 @@ function curve({ from, to }) {
   return `M${edge} ${from.y}C${bend} ${from.y} ${bend} ${to.y} ${edge + outward * 6} ${to.y}`;
 }
 
+// Keeps the end, which tells names apart, and cuts between the parts of a path if it can.
+function shortened(name, room) {
+  if (name.length <= room) return name;
+  const end = name.slice(1 - room);
+  return `…${end.slice(Math.max(0, end.indexOf("/")))}`;
+}
+
 function drawRow(parent, row) {
   const { node, title } = row, x = columnX(row.side), height = title ? HEAD : ROW;
   const group = shape(parent, "g", { class: `row${title ? " head" : ""}${node?.gate ? " gate" : ""}` });
@@ -110,7 +117,7 @@ function drawRow(parent, row) {
   if (node?.gate) badge("gate", "tag", 32);
   if (node?.kind === "entry") badge("entry", "tag", 36);
   const name = title ?? node.label, room = Math.floor((right - x - 12) / CHARACTER);
-  shape(group, "text", { x: x + 10, y: row.y }, name.length > room ? `…${name.slice(1 - room)}` : name);
+  shape(group, "text", { x: x + 10, y: row.y }, shortened(name, room));
   shape(group, "title", {}, node?.id ?? title);
   if (node) {
     const marked = numbers.length ? `, findings ${numbers.join(", ")}` : "";

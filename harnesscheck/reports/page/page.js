@@ -63,7 +63,14 @@ function placeOf([path, line]) {
   return line ? make(address ? "a" : "span", { className: "place", ...properties }, `${path}:${line}`) : "";
 }
 
-const nodeButton = (node) => make("button", { className: "node", type: "button", onclick: () => goTo(node) }, node.id);
+// A long id breaks between its parts, and its last part stands out.
+function idOf(node) {
+  const context = node.id.endsWith(node.label) ? node.id.slice(0, -node.label.length) : "";
+  const breakable = (text) => text.split(/(?<=\/|::)|(?=#)/).flatMap((part) => [part, make("wbr", {})]);
+  return [make("span", { className: "quiet" }, ...breakable(context)), ...breakable(node.id.slice(context.length))];
+}
+
+const nodeButton = (node) => make("button", { className: "node", type: "button", ariaLabel: node.id, onclick: () => goTo(node) }, ...idOf(node));
 
 function findingLink(finding) {
   const number = make("b", { className: `number ${finding.dataset.level}` }, findings.indexOf(finding) + 1);
@@ -93,7 +100,7 @@ function details(node) {
   const stored = ["file", "field"].includes(node.kind) && "None found in the code";
   return [
     make("p", { className: "eyebrow" }, node.gate ? "gate" : (KINDS[node.kind] ?? node.kind)),
-    make("h3", {}, node.id),
+    make("h3", {}, ...idOf(node)),
     placeOf(node.at),
     make("p", { className: "actions" },
       action("Centre the map here", () => (show(viewAround(node)), goTo(node))),
@@ -118,7 +125,7 @@ function contents() {
   return [
     ...list("Matching nodes", matching.map((node) => [nodeButton(node)])),
     ...list("Findings, worst first", findings.filter((finding) => !finding.hidden).map(findingLink)),
-    ...list("Gates", nodes.filter((node) => node.gate && nodeMatches(node)).map((node) => [nodeButton(node)])),
+    ...list("Gates on the map", opening[2].filter((node) => node.gate && nodeMatches(node)).map((node) => [nodeButton(node)])),
     make("p", { className: "quiet" }, "Select a row of the map to see its writers, readers and findings."),
   ];
 }
