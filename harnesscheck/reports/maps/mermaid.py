@@ -31,21 +31,19 @@ def opening(report: Report) -> str:
     """The part that matters, with each finding's number on its nodes. Empty if there is nothing to draw."""
     wiring = Wiring(report.graph or Graph(), report.findings)
     view = overview(wiring, _ROWS)
-    left, middle, right = (
-        {node_id: f"{side}{index}" for index, node_id in enumerate(column)}
-        for side, column in (("w", view.writers), ("s", view.state), ("r", view.readers))
-    )
-    lines = [line for column in (left, middle, right) for line in _column(wiring, column, report)]
-    ends = {"reads": (middle, right), "feeds": (right, right), "runs": (left, left)}
+    shown = dict.fromkeys((*view.writers, *view.state, *view.readers))
+    with_fields = {wiring.card(wiring.nodes[each]) for each in shown if wiring.nodes[each].kind in ("field", "config")}
+    drawn = [each for each in shown if each not in with_fields or each in wiring.marks]
+    names = {node_id: f"n{index}" for index, node_id in enumerate(drawn)}
+    lines = list(_cards(wiring, names, report))
     for link in wiring.links:
-        sources, targets = ends.get(link.kind, (left, middle))
-        if link.source in sources and link.target in targets:
-            arrow = "-.->" if sources is targets else "-->"
-            lines.append(f"{sources[link.source]} {arrow} {targets[link.target]}")
+        if link.source in names and link.target in names and (link.kind != "runs" or link.target in view.writers):
+            arrow = "-.->" if link.kind in ("runs", "feeds") else "-->"
+            lines.append(f"{names[link.source]} {arrow} {names[link.target]}")
     return _chart([*lines, *(f"classDef {name} {style}" for name, style in _CLASSES.items())]) if lines else ""
 
 
-def _column(wiring: Wiring, names: dict[str, str], report: Report) -> Iterator[str]:
+def _cards(wiring: Wiring, names: dict[str, str], report: Report) -> Iterator[str]:
     cards = defaultdict(list)
     for node_id in names:
         cards[node_id if wiring.is_code(node_id) else wiring.card(wiring.nodes[node_id])].append(wiring.nodes[node_id])
@@ -68,7 +66,7 @@ def _node(name: str, node: Node, text: str) -> str:
 
 def _quoted(text: str) -> str:
     # Mermaid reads HTML, Markdown, directives and `fa:` icons in a label, so most punctuation goes as an entity.
-    active = r"[^\w ./,():#-]|:(?=/|fa-)|(?<![^\W_])_|_(?![^\W_])"
+    active = r"[^\w ./,():#-]|:(?=/|fa-)|s(?=tyle)|c(?=lassDef)|(?<![^\W_])_|_(?![^\W_])"
     return '"' + re.sub(active, lambda found: f"#{ord(found[0])};", printable(text)) + '"'
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from harnesscheck.reports.text import names_apart
 from harnesscheck.types.findings import Finding
 from harnesscheck.types.graph import Graph, Node
 
@@ -106,10 +107,13 @@ class Wiring:
             accesses_in[link.path].append(link)
         for finding in findings:
             marked = []
+            named = {*finding.subjects, *(name for name, is_name in names_apart(finding.message) if is_name)}
             for step in finding.evidence:
                 around = [node for node in code_in[step.path] if node.line <= step.line <= node.end_line]
                 marked += [max(around, key=lambda node: (node.line, -node.end_line)).id] if around else []
-                touched = [link for link in accesses_in[step.path] if step.line <= link.line <= step.end_line]
-                marked += [link.source if link.kind == "reads" else link.target for link in touched]
+                sites = [link for link in accesses_in[step.path] if step.line <= link.line <= step.end_line]
+                touched = dict.fromkeys(link.source if link.kind == "reads" else link.target for link in sites)
+                # One line can write a whole row, of which the finding is about one column.
+                marked += [each for each in touched if len(touched) == 1 or self.label(self.nodes[each]) in named]
             marked += [subject for subject in finding.subjects if subject in self.nodes]
             yield list(dict.fromkeys(marked))
