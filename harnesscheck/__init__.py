@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from harnesscheck.api.check import check as check
     from harnesscheck.api.explain import explain as explain
     from harnesscheck.api.graph import graph as graph
+    from harnesscheck.api.drift import drift as drift
     from harnesscheck.api.review import review as review
+    from harnesscheck.api.verify import verify as verify
     from harnesscheck.reports.formats import render as render
     from harnesscheck.rules.registry import rule as rule
 
@@ -30,9 +32,11 @@ _HOMES = {
     "check": "api.check",
     "explain": "api.explain",
     "graph": "api.graph",
+    "drift": "api.drift",
     "render": "reports.formats",
     "review": "api.review",
     "rule": "rules.registry",
+    "verify": "api.verify",
 }
 
 if not TYPE_CHECKING:  # a type checker that saw this would accept any name

@@ -15,6 +15,8 @@ COMMANDS = [
     "review",
     "check",
     "graph",
+    "verify",
+    "drift",
     "explain",
 ]
 COULD_NOT_RUN = 2

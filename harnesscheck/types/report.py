@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from harnesscheck.types.claims import ClaimResult
 from harnesscheck.types.findings import Finding, Level
 from harnesscheck.types.graph import Graph
-from harnesscheck.types.records import QuoteResult, RecordResult
+from harnesscheck.types.records import QuoteResult, RecordResult, Verification
 from harnesscheck.types.results import ArmComparison, Promise
 from harnesscheck.types.suppressed import Suppressed
 
@@ -45,6 +45,7 @@ class Report:
     records: tuple[RecordResult, ...] = ()
     quotes: tuple[QuoteResult, ...] = ()
     claims: tuple[ClaimResult, ...] = ()
+    verification: Verification | None = None  # of `verify`
     graph: Graph | None = None  # present when the caller asked for the map
     comparisons: tuple[ArmComparison, ...] = ()  # latest first
     promises: tuple[Promise, ...] = ()  # refuted and questioned first

@@ -1,0 +1,1 @@
+"""What a record rests on in the source, and what became of it."""

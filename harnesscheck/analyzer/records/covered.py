@@ -1,0 +1,94 @@
+"""The parts of the graph that the records pass over, the most connected first."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from harnesscheck.analyzer.records.audit import Audit
+from harnesscheck.analyzer.records.stored import file_of, same_file
+from harnesscheck.types.graph import Edge, Node
+
+_EXCLUDED = re.compile(r"(^|\| )(excluded|out of scope|outside|not included)\b", re.IGNORECASE)
+
+
+class Covered:
+    def __init__(self, audit: Audit) -> None:
+        self.audit, self.graph = audit, audit.graph
+        self.degree = Counter(file_of(end) for edge in self.graph.edges for end in (edge.source, edge.target))
+        self.cited = set(audit.cited_files)
+        boundary = audit.records.boundary
+        self.whole_system = not boundary or boundary.front.get("boundary-kind", "whole-system") == "whole-system"
+        rows = {(line.member, line.line) for line in (boundary.lines if boundary else ()) if _is_exclusion(line.cells)}
+        spans = [
+            span for span in audit.records.mentions if (span.member, span.line) in rows and " | " not in span.before
+        ]
+        self.excluded = tuple(path for span in spans for path in audit.files.resolve(span.text))
+        self.spans = {span.text for span in audit.mentions}
+        self.quoted = "\n".join(quote.text or "" for quote in audit.records.quotes)
+
+    def missed_entries(self) -> list[Node]:
+        """Those that store something, start something or ask a model, in files that the records never name."""
+        named = {path for footing in self.audit.footings.values() for path in footing.paths}
+        kinds = {node.id: node.kind for node in self.graph.nodes}
+        acting = {
+            edge.source
+            for edge in self.graph.edges
+            if edge.relation in ("writes", "starts") or kinds.get(edge.target) == "model"
+        }
+        entries = [node for node in self._in_scope("entry") if node.path not in named]
+        return self._ranked(node for node in entries if self._called_from({node.id}) & acting)
+
+    def missed_guards(self) -> list[Node]:
+        """Those in no file that the records rest on, and that nothing there calls."""
+        covered = self._called_from({node.id for node in self.graph.nodes if node.path in self.cited})
+        return self._ranked(node for node in self._in_scope("function") if node.guard and node.id not in covered)
+
+    def missed_state(self) -> list[Edge]:
+        """A write of each file that the harness both writes and reads back, and that no record names or quotes."""
+        read = {file_of(edge.target) for edge in self.graph.edges if edge.relation == "reads"}
+        files = {node.id for node in self.graph.nodes if node.kind == "file"} & read
+        writes: dict[str, list[Edge]] = defaultdict(list)
+        for edge in self.graph.edges:
+            if edge.relation == "writes" and file_of(edge.target) in files and self._is_inside(edge.path):
+                writes[file_of(edge.target)].append(edge)
+        missed = [
+            file for file, edges in writes.items() if not self._is_named(file) and not any(map(self._is_quoted, edges))
+        ]
+        return [min(writes[file]) for file in sorted(missed, key=lambda file: (-self.degree[file], file))]
+
+    def _is_named(self, file: str) -> bool:
+        name = file.rpartition("/")[2]
+        folders = (span for span in self.spans if span.endswith("/"))
+        return (
+            not same_file(file, file)  # its name is unknown, so no record could be seen to give it
+            or name in self.quoted
+            or any(same_file(span, file) for span in self.spans)
+            or any(f"/{folder}" in f"/{file}" and not self.audit.files.resolve(folder) for folder in folders)
+        )
+
+    def _is_quoted(self, edge: Edge) -> bool:
+        quoted = (each for footing in self.audit.footings.values() for each in footing.quoted)
+        return any(each.path == edge.path and each.line <= edge.line <= each.end_line for each in quoted)
+
+    def _is_inside(self, path: str) -> bool:
+        return path in self.cited or (self.whole_system and not path.startswith(self.excluded))
+
+    def _in_scope(self, kind: str) -> list[Node]:
+        return [node for node in self.graph.nodes if node.kind == kind and self._is_inside(node.path)]
+
+    def _called_from(self, start: set[str]) -> set[str]:
+        reached, frontier = set(start), start
+        while frontier:
+            frontier = {
+                edge.target for edge in self.graph.edges if edge.relation == "calls" and edge.source in frontier
+            }
+            frontier -= reached
+            reached |= frontier
+        return reached
+
+    def _ranked(self, nodes: Iterable[Node]) -> list[Node]:
+        return sorted(nodes, key=lambda node: (-self.degree[node.id], node.id))
+
+
+def _is_exclusion(cells: tuple[str, ...]) -> bool:
+    return any(_EXCLUDED.match(cell) for cell in cells[1:])

@@ -1,0 +1,65 @@
+"""The steps that `verify` and `drift` share."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.quotes import Placement
+from harnesscheck.analyzer.records.audit import Audit
+from harnesscheck.api.review import review_program
+from harnesscheck.reports.text import counted
+from harnesscheck.types.findings import Finding, Level
+from harnesscheck.types.records import DERIVED, Quote, QuoteResult, RecordEvidence
+from harnesscheck.types.report import Coverage, Skipped
+
+
+def review_source(audit: Audit, *, cache: bool) -> tuple[Program, Coverage]:
+    """Analyses the source, with all the code that the records cite, and leaves the answers on the audit."""
+    program = Program(audit.files.snapshot, cache=cache)
+    review = review_program(program)
+    audit.source_findings = review.findings
+    return program, review.coverage
+
+
+def with_unread(
+    coverage: Coverage, audit: Audit, placements: Mapping[Quote, Placement], notes: Iterable[str]
+) -> Coverage:
+    """Adds what the records needed and did not get."""
+    unread = {audit.folder + name: reason for name, reason in audit.records.unread.items()}
+    unverified = {quote: placed for quote, placed in placements.items() if placed.status == "unverified"}
+    ours = {placed.path: placed.reason for quote, placed in unverified.items() if audit.is_ours(quote.cited)}
+    unread |= {path: f"what is cited there {reason}" for path, reason in ours.items() if audit.has_source}
+    if not audit.has_source:
+        unread[audit.records.pin.identity or "the source"] = "not supplied: name it with --source"
+    skipped = {each.path: each.reason for each in coverage.skipped} | unread
+    foreign = sum(not audit.is_ours(quote.cited) for quote in unverified)
+    remark = f"{counted(foreign, 'citation')} of another repository or revision went unchecked."
+    notes = (*notes, *([remark] if foreign else []), *coverage.notes)
+    return replace(coverage, skipped=tuple(Skipped(*entry) for entry in sorted(skipped.items())), notes=notes)
+
+
+def in_order(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """Blockers first, and within a level what is wrong in the source before what is wrong in derived views."""
+
+    def rank(finding: Finding) -> tuple[bool, bool]:
+        derived = any(isinstance(step, RecordEvidence) and step.path in DERIVED for step in finding.evidence[:1])
+        return finding.level is not Level.BLOCKER, derived
+
+    return tuple(sorted(dict.fromkeys(findings), key=rank))
+
+
+def basis(name: str, audit: Audit) -> str:
+    """What of a record could be checked against the source. Empty if nothing could."""
+    footing = audit.footings[name]
+    quotes = [quote for quote, placed in audit.placements.items() if quote.record == name and quote.text is not None]
+    counts = {"quotation": len(quotes), "path": len(footing.paths), "symbol": len(footing.symbols)}
+    return ", ".join(counted(count, noun) for noun, count in counts.items() if count) if audit.has_source else ""
+
+
+def quote_results(placements: Mapping[Quote, Placement]) -> tuple[QuoteResult, ...]:
+    return tuple(
+        QuoteResult(
+            quote.member, quote.line, quote.cited.path, placed.status, placed.where * (placed.status == "moved")
+        )
+        for quote, placed in placements.items()
+    )

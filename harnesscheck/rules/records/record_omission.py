@@ -1,0 +1,75 @@
+"""record-omission: the graph has something that no record covers, or that one record lumps together."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from harnesscheck.analyzer.records.audit import Audit
+from harnesscheck.analyzer.records.covered import Covered
+from harnesscheck.analyzer.records.stored import acting_on, file_of, stored_files
+from harnesscheck.analyzer.records.touch import identity
+from harnesscheck.rules.records.wording import doubt, listed
+from harnesscheck.types.findings import Evidence, Finding, limit
+from harnesscheck.types.graph import Node
+
+_SHOWN = 5
+
+
+def record_omission(audit: Audit) -> Iterator[Finding]:
+    yield from _lumps(audit)
+    covered = Covered(audit)
+    if "runtime.md" in audit.records.members:
+        yield from _uncovered("entry point", [(node.id, _defined(node, audit)) for node in covered.missed_entries()])
+        yield from _uncovered("guard", [(node.id, _defined(node, audit)) for node in covered.missed_guards()])
+    if "memory.md" in audit.records.members or "memory.md" not in audit.records.unread:
+        writes = [(edge.target, edge.path, edge.line) for edge in covered.missed_state()]
+        steps = [
+            (file_of(name), audit.files.evidence(path, line, line, f"writes `{name}`")) for name, path, line in writes
+        ]
+        yield from _uncovered("stored file", steps)
+
+
+def _uncovered(kind: str, ranked: Sequence[tuple[str, Evidence]]) -> Iterator[Finding]:
+    if ranked:
+        message = f"No record covers the {kind}{'s' * (len(ranked) > 1)} {listed((name for name, _ in ranked), _SHOWN)}"
+        steps = [step for _, step in ranked[:_SHOWN]]
+        found = limit(
+            message, *steps, withhold=f"that the records account for every {kind}.", holds="what they do cover."
+        )
+        yield replace(found, subjects=tuple(name for name, _ in ranked))
+
+
+def _defined(node: Node, audit: Audit) -> Evidence:
+    return audit.files.evidence(node.path, node.line, node.line, f"`{node.id}`")
+
+
+def _lumps(audit: Audit) -> Iterator[Finding]:
+    graph, records = audit.graph, audit.records.records
+    about = {name: stored_files(identity(name, audit), graph) for name in records}
+    for name, files in about.items():
+        has_parts = any(
+            name in other.parents or (other.id != name and files & about[other.id]) for other in records.values()
+        )
+        if len(files) != 1 or has_parts or records[name].parents:
+            continue
+        fields = [node.id for node in graph.nodes if node.kind == "field" and file_of(node.id) in files]
+        writers = {field: acting_on(field, "writes", graph) for field in fields}
+        used = [field for field in fields if writers[field] and acting_on(field, "reads", graph)]
+        if len({frozenset(writers[field]) for field in used}) < 2:
+            continue
+        steps = [
+            audit.files.evidence(
+                edge.path, edge.line, edge.line, f"`{field}` is written by {listed(sorted(writers[field]))}"
+            )
+            for field in used[:_SHOWN]
+            for edge in [
+                min(writers[field].values(), key=lambda edge: sum(edge.source in each for each in writers.values()))
+            ]
+        ]
+        keys = listed(field.partition("#")[2] for field in used)
+        message = f"`{name}` covers fields of {listed(files)} that have different writers and readers: {keys}"
+        withhold = (
+            "any one lineage or authority for the whole file. Give each field a record that is `Part of` this one."
+        )
+        yield doubt(
+            audit, records[name].place, message, *steps, withhold=withhold, holds="the record, as their container."
+        )

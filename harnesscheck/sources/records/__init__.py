@@ -1,0 +1,1 @@
+"""Record sets, and any other Markdown that cites code."""
