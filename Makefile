@@ -24,3 +24,9 @@ lint: .venv/lint
 .PHONY: docs
 docs: .venv/base
 	$(BIN)/harnesscheck explain -o docs/rules.md
+
+# The example has deliberate blockers, so its review ends with status 1. Any other failure is the tool's.
+.PHONY: demo
+demo: .venv/base
+	$(BIN)/harnesscheck review examples/harness || test $$? -eq 1
+	$(BIN)/harnesscheck verify examples/records --source examples/harness

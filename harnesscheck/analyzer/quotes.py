@@ -4,6 +4,7 @@ import keyword
 import re
 from bisect import bisect_right
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 from itertools import accumulate
 
 from harnesscheck.analyzer.quotes_inert import why_inert
@@ -95,6 +96,12 @@ def reformatted(quote: str, text: str) -> list[Match]:
 
 def lines_of(text: str, match: Match) -> tuple[int, int]:
     return text.count("\n", 0, match[0]) + 1, text.count("\n", 0, match[1] - 1) + 1
+
+
+def align(old: str, new: str) -> "SequenceMatcher[str]":
+    """The lines of two versions of a file, whatever their indentation."""
+    was, now = ([line.strip() for line in text.split("\n")] for text in (old, new))
+    return SequenceMatcher(None, was, now)
 
 
 def citable_lines(text: str, match: Match) -> tuple[int, int]:

@@ -2,10 +2,9 @@
 
 import re
 from dataclasses import replace
-from difflib import SequenceMatcher
 from pathlib import PurePosixPath
 
-from harnesscheck.analyzer.quotes import Match, Placement, lines_of, locate, occurrences
+from harnesscheck.analyzer.quotes import Match, Placement, align, lines_of, locate, occurrences
 from harnesscheck.analyzer.quotes_inert import STRING, setting
 from harnesscheck.analyzer.records.renames import Renames
 from harnesscheck.sources.layout import standing
@@ -55,8 +54,8 @@ def _descendants(was: Placement, twins: list[Match], matches: list[Match], old: 
     """Where the text repeats, the copies that come from the quoted one, by aligning the lines."""
     if was.status == "ambiguous" or max(len(twins), len(matches)) < 2:
         return matches
-    blocks = SequenceMatcher(None, *([line.strip() for line in text.split("\n")] for text in (old, new)))
-    moves = {a + n + 1: b + n + 1 for a, b, size in blocks.get_matching_blocks() for n in range(size)}
+    blocks = align(old, new).get_matching_blocks()
+    moves = {a + n + 1: b + n + 1 for a, b, size in blocks for n in range(size)}
     others = {moves.get(lines_of(old, twin)[0]) for twin in twins if twin not in was.matches}
     own = [match for match in matches if lines_of(new, match)[0] == moves.get(was.line)]
     return own or [match for match in matches if lines_of(new, match)[0] not in others]

@@ -64,7 +64,7 @@ def _in_string(match: tuple[int, int], path: str, files: Files) -> bool:
 @lru_cache(maxsize=32)
 def _comments(path: str, text: str) -> list[tuple[int, int]]:
     from pygments.lexers import get_lexer_for_filename
-    from pygments.token import Comment
+    from pygments.token import Comment, is_token_subtype
     from pygments.util import ClassNotFound
 
     try:
@@ -72,7 +72,7 @@ def _comments(path: str, text: str) -> list[tuple[int, int]]:
     except ClassNotFound:
         return []
     live = (Comment.Preproc, Comment.PreprocFile, Comment.Hashbang)
-    return [(at, at + len(word)) for at, kind, word in tokens if kind in Comment and kind not in live]
+    return [(at, at + len(word)) for at, kind, word in tokens if is_token_subtype(kind, Comment) and kind not in live]
 
 
 def _is_code(quote: str, *, python: bool) -> bool:

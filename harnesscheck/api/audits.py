@@ -6,17 +6,20 @@ from dataclasses import replace
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.quotes import Placement
 from harnesscheck.analyzer.records.audit import Audit
+from harnesscheck.analyzer.records.stored import Wiring
 from harnesscheck.api.review import review_program
 from harnesscheck.reports.text import counted
 from harnesscheck.types.findings import Finding, Level
+from harnesscheck.types.graph import Graph
 from harnesscheck.types.records import DERIVED, Quote, QuoteResult, RecordEvidence
 from harnesscheck.types.report import Coverage, Skipped
 
 
 def review_source(audit: Audit, *, cache: bool) -> tuple[Program, Coverage]:
     """Analyses the source, with all the code that the records cite, and leaves the answers on the audit."""
-    program = Program(audit.files.snapshot, cache=cache)
-    review = review_program(program)
+    program = Program(audit.files.snapshot, cache=cache, include=audit.cited_files)
+    review = review_program(program, with_graph=audit.records.dialect != "plain")
+    audit.wiring = Wiring(review.graph or Graph())
     audit.source_findings = review.findings
     return program, review.coverage
 
@@ -31,7 +34,8 @@ def with_unread(
     unread |= {path: f"what is cited there {reason}" for path, reason in ours.items() if audit.has_source}
     if not audit.has_source:
         unread[audit.records.pin.identity or "the source"] = "not supplied: name it with --source"
-    skipped = {each.path: each.reason for each in coverage.skipped} | unread
+    # Quotations and names are checked in any language, and the report opens by saying that the code was not.
+    skipped = {each.path: each.reason for each in coverage.skipped if each.path != "./" or not coverage.other_languages} | unread
     foreign = sum(not audit.is_ours(quote.cited) for quote in unverified)
     remark = f"{counted(foreign, 'citation')} of another repository or revision went unchecked."
     notes = (*notes, *([remark] if foreign else []), *coverage.notes)

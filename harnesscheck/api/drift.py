@@ -8,7 +8,7 @@ from pathlib import Path
 
 from harnesscheck.analyzer.records.audit import Audit
 from harnesscheck.analyzer.records.comparison import Comparison
-from harnesscheck.analyzer.records.names import words_to_find
+
 from harnesscheck.analyzer.records.rewrite import Rewrite
 from harnesscheck.api.audits import basis, in_order, quote_results, review_source, with_unread
 from harnesscheck.rules.records.record_drift import record_drift
@@ -95,7 +95,7 @@ def _report(two: Comparison, history: History, cache: bool) -> Report:
     ):
         review_source(two.before, cache=cache)
     else:
-        two.before.source_findings, two.before.graph = two.after.source_findings, two.after.graph
+        two.before.source_findings, two.before.wiring = two.after.source_findings, two.after.wiring
     findings = record_drift(two, history)
     # Claims are decided on `_program` here, and their findings join the others before records are judged.
     return Report(
@@ -104,7 +104,7 @@ def _report(two: Comparison, history: History, cache: bool) -> Report:
         with_unread(coverage, two.after, two.placements, _notes(two)),
         in_order(findings),
         records=tuple(
-            RecordResult(name, _status(name, two, findings), record.member, basis(name, two.before))
+            RecordResult(name, _status(name, two, findings), record.member, basis(name, two.known))
             for name, record in two.records.records.items()
         ),
         quotes=quote_results(two.placements),
@@ -116,14 +116,14 @@ def _status(name: str, two: Comparison, findings: Sequence[Finding]) -> RecordSt
     quotes = {placed.status for quote, placed in two.placements.items() if quote.record == name}
     footing = two.before.footings[name]
     renamed = two.renames.changed and any(
-        word in two.renames.symbols for mention in footing.symbols.values() for word in words_to_find(mention.text)
+        word in two.renames.symbols for _, symbol in footing.symbols for word in symbol.split(".")
     )
     moved = "moved" in quotes or renamed or any(two.renames.path(path) != path for path in footing.paths)
     if Level.BLOCKER in levels or quotes & {"missing", "inert"}:
         return "broken"
     if levels and not (moved and two.records.dialect == "plain"):  # there the record is the file itself
         return "changed"
-    if "unverified" in quotes or not (quotes or basis(name, two.before)):
+    if "unverified" in quotes or not (quotes or basis(name, two.known)):
         return "unverified"
     return "moved" if moved else "holds"
 

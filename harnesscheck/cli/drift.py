@@ -7,7 +7,8 @@ from pathlib import Path
 import click
 
 from harnesscheck.cli.options import cache_option, examples, report_options, source_option
-from harnesscheck.cli.output import Output, write_file
+from harnesscheck.cli.output import Output
+from harnesscheck.reports.files import write_file
 from harnesscheck.reports.text import printable
 
 

@@ -8,6 +8,7 @@ from harnesscheck.analyzer.quotes import Placement, elsewhere, locate
 from harnesscheck.analyzer.records.files import Files
 from harnesscheck.analyzer.records.names import symbol_in
 from harnesscheck.analyzer.records.outline import Unit
+from harnesscheck.analyzer.records.stored import Wiring
 from harnesscheck.sources.records.pin import Source
 from harnesscheck.sources.records.syntax import same_commit, same_repository
 from harnesscheck.sources.snapshot import MemorySnapshot
@@ -35,7 +36,7 @@ class Audit:
         self.folder = source.records_folder if source else ""
         # What the review of the source found, once it has run.
         self.source_findings: tuple[Finding, ...] = ()
-        self.graph = Graph()
+        self.wiring = Wiring(Graph())
 
     @property
     def has_tree(self) -> bool:

@@ -9,10 +9,13 @@ from harnesscheck.analyzer.quotes_follow import follow
 from harnesscheck.analyzer.records.audit import Audit
 from harnesscheck.analyzer.records.outline import Unit
 from harnesscheck.analyzer.records.renames import Renames
-from harnesscheck.analyzer.records.stored import acting_on, file_of, stored_files
+from harnesscheck.analyzer.records.stored import Wiring, file_of
 from harnesscheck.analyzer.records.touch import identity, resting_on
+from harnesscheck.analyzer.verdicts import polarity
+from harnesscheck.analyzer.vocabulary.verdicts import CHECK
+from harnesscheck.analyzer.vocabulary.words import mentions
 from harnesscheck.types.findings import Evidence
-from harnesscheck.types.graph import Edge, Graph, Node
+from harnesscheck.types.graph import Edge, Node
 from harnesscheck.types.records import Quote
 
 
@@ -22,6 +25,7 @@ class Comparison:
     def __init__(self, before: Audit, after: Audit) -> None:
         self.before, self.after = before, after
         self.records = before.records
+        self.known = before if before.has_source else after  # where what the records rest on can be seen
         self.renames = Renames(before.files, after.files)
 
     @cached_property
@@ -48,47 +52,42 @@ class Comparison:
 
     def new_writers(self, record: str) -> Iterator[Edge]:
         """Of the stored file that the record is about, or of its field. A helper of the old writers is not new."""
-        for file in sorted(stored_files(identity(record, self.before), self.before.graph)):
+        old, new = self.before.wiring, self.after.wiring
+        for file in sorted(old.stored_files(identity(record, self.before))):
             fields = [f"{file}#{span.text}" for span in self.before.footings[record].spans[1:2]]
-            is_part = (
-                self.records.records[record].parents and fields and acting_on(fields[0], "writes", self.before.graph)
-            )
+            is_part = self.records.records[record].parents and fields and fields[0] in old.nodes
             target = fields[0] if is_part else file
-            known = set(map(self._now_called, acting_on(target, "writes", self.before.graph)))
-            for writer, edge in sorted(acting_on(target, "writes", self.after.graph).items()):
-                if not _only_through(writer, known, self.after.graph):
-                    yield edge
+            known = set(map(self._now_called, old.acting_on(target, "writes")))
+            writers = new.acting_on(target, "writes")
+            yield from (edge for writer, edge in writers.items() if not new.only_through(writer, known))
 
     def ways_round(self) -> Iterator[tuple[Node, list[str], Edge]]:
-        """Each recorded guard, its records, and a new step to something that only its callers used to reach."""
-        old, new = self.before.graph, self.after.graph
-        for guard in (node for node in old.nodes if node.guard):
+        """Each recorded guard, its records, and a new step to an effect that only its callers used to reach."""
+        old, new = self.before.wiring, self.after.wiring
+        for guard in (node for node in old.nodes.values() if node.kind == "function" and _decides(node)):
             records = resting_on(Evidence(guard.path, guard.line, guard.line), self.before)
-            if not records or self._now_called(guard.id) not in {node.id for node in new.nodes}:
+            if not records or (successor := self._now_called(guard.id)) not in new.nodes:
                 continue
-            was, now = _asking(guard.id, old), _asking(self._now_called(guard.id), new)
-            writers = {edge.source for edge in old.edges if edge.relation in ("writes", "starts")}
+            was, now = _asking(guard.id, old), _asking(successor, new)
             effects = {
                 (file_of(edge.target), edge.relation)
-                for edge in old.edges
-                if edge.source in was and edge.target not in (guard.id, *was)
-                if edge.relation == "writes" or (edge.relation == "calls" and edge.target in writers)
+                for function in was - {guard.id}
+                for edge in old.done_by(function, "writes", "calls")
+                if edge.target not in was
+                and (edge.relation == "writes" or old.done_by(edge.target, "writes", "starts"))
             }
             for target, relation in sorted(effects):
-                if all(_only_through(user, was | {guard.id}, old) for user in acting_on(target, relation, old)):
-                    users = acting_on(self._now_called(target), relation, new)
-                    guarded = now | {self._now_called(guard.id)}
-                    yield from (
-                        (guard, records, users[user]) for user in sorted(users) if not _only_through(user, guarded, new)
-                    )
+                if all(old.only_through(user, was) for user in old.acting_on(target, relation)):
+                    users = new.acting_on(self._now_called(target), relation)
+                    yield from ((guard, records, users[user]) for user in users if not new.only_through(user, now))
 
     def _now_called(self, node: str) -> str:
         path, joint, name = node.partition("::")
-        units = [unit for unit in self.before.units_named(path, name) if unit.name == name] if joint else []
+        if path not in self.before.files.snapshot:
+            return node
+        units = [unit for unit in self.before.units_named(path, name) if unit.name == name]
         found = self.renames.unit(path, units[0]) if units else None
-        if found:
-            return f"{found[0]}::{found[1].name}"
-        return f"{(path in self.before.files.snapshot and self.renames.path(path)) or path}{joint}{name}"
+        return f"{found[0]}::{found[1].name}" if found else f"{self.renames.path(path) or path}{joint}{name}"
 
     def _follow(self, quote: Quote, was: Placement) -> Placement:
         if was.is_live:
@@ -100,21 +99,14 @@ class Comparison:
         return self.after.placements[quote]
 
 
-def _asking(guard: str, graph: Graph) -> set[str]:
-    """The functions that call the guard, directly or through a wrapper that does nothing else."""
-    direct = set(acting_on(guard, "calls", graph))
-    acting = {edge.source for edge in graph.edges if edge.relation in ("writes", "starts")}
-    return direct | {caller for wrapper in direct - acting for caller in acting_on(wrapper, "calls", graph)}
+def _decides(node: Node) -> bool:
+    """That a record singles a function out is evidence enough, if its name is a verdict's or a check's."""
+    name = node.id.rpartition("::")[2].rpartition(".")[2]
+    return node.guard or polarity(name) is not None or mentions(name, CHECK)
 
 
-def _only_through(function: str, gates: set[str], graph: Graph) -> bool:
-    """Whether every chain of calls that reaches the function passes through one of these."""
-    pending, seen = [function], {function}
-    for name in pending:
-        if name not in gates:
-            callers = acting_on(name, "calls", graph)
-            if not callers.keys() - {name}:
-                return False
-            pending += sorted(callers.keys() - seen)
-            seen.update(callers)
-    return True
+def _asking(guard: str, wiring: Wiring) -> set[str]:
+    """The guard, and the functions that call it, directly or through a wrapper that has no effect of its own."""
+    direct = set(wiring.acting_on(guard, "calls"))
+    wrappers = (name for name in direct if _decides(wiring.nodes[name]) and not wiring.done_by(name, "writes", "starts"))
+    return {guard, *direct, *(caller for wrapper in wrappers for caller in wiring.acting_on(wrapper, "calls"))}

@@ -13,8 +13,8 @@ _EXCLUDED = re.compile(r"(^|\| )(excluded|out of scope|outside|not included)\b",
 
 class Covered:
     def __init__(self, audit: Audit) -> None:
-        self.audit, self.graph = audit, audit.graph
-        self.degree = Counter(file_of(end) for edge in self.graph.edges for end in (edge.source, edge.target))
+        self.audit, self.wiring = audit, audit.wiring
+        self.degree = Counter(file_of(end) for edge in self.wiring.edges for end in (edge.source, edge.target))
         self.cited = set(audit.cited_files)
         boundary = audit.records.boundary
         self.whole_system = not boundary or boundary.front.get("boundary-kind", "whole-system") == "whole-system"
@@ -29,26 +29,25 @@ class Covered:
     def missed_entries(self) -> list[Node]:
         """Those that store something, start something or ask a model, in files that the records never name."""
         named = {path for footing in self.audit.footings.values() for path in footing.paths}
-        kinds = {node.id: node.kind for node in self.graph.nodes}
         acting = {
             edge.source
-            for edge in self.graph.edges
-            if edge.relation in ("writes", "starts") or kinds.get(edge.target) == "model"
+            for edge in self.wiring.edges
+            if edge.relation in ("writes", "starts") or self.wiring.nodes[edge.target].kind == "model"
         }
         entries = [node for node in self._in_scope("entry") if node.path not in named]
-        return self._ranked(node for node in entries if self._called_from({node.id}) & acting)
+        return self._ranked(node for node in entries if self.wiring.called_from({node.id}) & acting)
 
     def missed_guards(self) -> list[Node]:
         """Those in no file that the records rest on, and that nothing there calls."""
-        covered = self._called_from({node.id for node in self.graph.nodes if node.path in self.cited})
+        covered = self.wiring.called_from({node.id for node in self.wiring.nodes.values() if node.path in self.cited})
         return self._ranked(node for node in self._in_scope("function") if node.guard and node.id not in covered)
 
     def missed_state(self) -> list[Edge]:
         """A write of each file that the harness both writes and reads back, and that no record names or quotes."""
-        read = {file_of(edge.target) for edge in self.graph.edges if edge.relation == "reads"}
-        files = {node.id for node in self.graph.nodes if node.kind == "file"} & read
+        read = {file_of(edge.target) for edge in self.wiring.edges if edge.relation == "reads"}
+        files = set(self.wiring.files) & read
         writes: dict[str, list[Edge]] = defaultdict(list)
-        for edge in self.graph.edges:
+        for edge in self.wiring.edges:
             if edge.relation == "writes" and file_of(edge.target) in files and self._is_inside(edge.path):
                 writes[file_of(edge.target)].append(edge)
         missed = [
@@ -74,17 +73,7 @@ class Covered:
         return path in self.cited or (self.whole_system and not path.startswith(self.excluded))
 
     def _in_scope(self, kind: str) -> list[Node]:
-        return [node for node in self.graph.nodes if node.kind == kind and self._is_inside(node.path)]
-
-    def _called_from(self, start: set[str]) -> set[str]:
-        reached, frontier = set(start), start
-        while frontier:
-            frontier = {
-                edge.target for edge in self.graph.edges if edge.relation == "calls" and edge.source in frontier
-            }
-            frontier -= reached
-            reached |= frontier
-        return reached
+        return [node for node in self.wiring.nodes.values() if node.kind == kind and self._is_inside(node.path)]
 
     def _ranked(self, nodes: Iterable[Node]) -> list[Node]:
         return sorted(nodes, key=lambda node: (-self.degree[node.id], node.id))

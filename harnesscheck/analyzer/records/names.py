@@ -19,7 +19,8 @@ _FLAG = re.compile(r"--([a-z][\w-]+)(?:[= ].*)?")
 # The words beside a name can say that it is not in the source.
 _DISOWNED_BEFORE = re.compile(
     r"\b(no|not|never|without|lacks?|missing|absent|undefined|non-?existent|removed|former(ly)?|instead of|rather than"
-    r"|external(ly)?|upstream|third-party|e\.g\.|such as|example|hypothetical|comment(ed|s)?)\b(\W+(`[^`]*`|\w+)){0,4}\W*$",
+    r"|external(ly)?|upstream|third-party|e\.g\.|such as|example|hypothetical|comment(ed|s)?)\b"
+    r"(\W+(`[^`]*`|\w+)){0,4}\W*$",
     re.IGNORECASE,
 )
 _DISOWNED_AFTER = re.compile(

@@ -89,7 +89,7 @@ class Renames:
     @cached_property
     def symbols(self) -> dict[str, str]:
         """Each definition that has given way to one of another name and the same shape."""
-        found = {}
+        found: dict[str, str] = {}
         for path in self.before.snapshot.paths:
             if path.endswith(".py") and not self.is_unchanged(path):
                 old, new = (

@@ -7,7 +7,7 @@ from urllib.parse import quote as percent_encode
 from harnesscheck.analyzer.quotes import Placement, citable_lines, locate, occurrences
 from harnesscheck.analyzer.records.comparison import Comparison
 from harnesscheck.analyzer.records.names import words_to_find
-from harnesscheck.types.records import Citation, Place, Quote, Ranges
+from harnesscheck.types.records import Citation, Link, Place, Quote, Ranges
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|$)")
 
@@ -32,9 +32,10 @@ class Rewrite:
                 and (home := self._home(link.cited.path))
             ):
                 self._move_citation(link, link.cited, home, link.cited.ranges)
+        symbols = {span.text for footing in two.before.footings.values() for span in footing.symbols.values()}
         for mention in two.records.mentions:
             home = None if two.after.files.resolve(mention.text) else self._home(mention.text)
-            words = words_to_find(mention.text) and not two.before.files.resolve(mention.text)
+            words = (mention.text in symbols or words_to_find(mention.text)) and not two.before.files.resolve(mention.text)
             names = two.renames.symbols if words and two.renames.changed else {}
             text = home or re.sub(r"\w+", lambda word, names=names: names.get(word[0], word[0]), mention.text)  # type: ignore[misc]
             self._replace(mention, f"`{mention.text}`", f"`{text}`")
@@ -46,11 +47,11 @@ class Rewrite:
         labelled = [line for line in records.lines if re.match(r"Reviewed (commit|revision):", line.text)]
         for place in (*records.register, *labelled):
             self._replace(place, old, self.revision)
-        cited = [(each, each.cited) for each in (*records.quotes, *records.links) if each.cited and each.cited.version]
-        for place, citation in cited:
-            if self.two.before.is_ours(citation):
-                self._replace(place, *(f"/{version}/" for version in (citation.version, self.revision)))
-                self._replace(place, *(f"`{version}`" for version in (citation.version, self.revision)))
+        cited: list[Quote | Link] = [*records.quotes, *records.links]
+        for each in cited:
+            if (citation := each.cited) and citation.version and self.two.before.is_ours(citation):
+                self._replace(each, *(f"/{version}/" for version in (citation.version, self.revision)))
+                self._replace(each, *(f"`{version}`" for version in (citation.version, self.revision)))
         for name, member in records.members.items():
             for number, text in enumerate(member.raw[: member.lines[0].line if member.lines else 0], 1):
                 if text.lstrip().startswith(("reviewed-boundary:", "revision:", "source:")):

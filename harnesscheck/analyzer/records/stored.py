@@ -1,6 +1,7 @@
-"""Matches the paths that records write with the stored files of the graph."""
+"""The graph, indexed for the questions that records put to it."""
 
 import re
+from collections import defaultdict
 from functools import cache
 
 from harnesscheck.types.graph import Edge, Graph
@@ -8,22 +9,54 @@ from harnesscheck.types.graph import Edge, Graph
 _HOLE = re.compile(r"\{[^{}]*\}|<[^<>]*>|\*+")
 
 
-def stored_files(text: str, graph: Graph) -> set[str]:
-    """The graph's files that a code span can mean. Either side may have placeholders or leave out leading folders."""
-    return {node.id for node in graph.nodes if node.kind == "file" and same_file(text, node.id)}
+class Wiring:
+    def __init__(self, graph: Graph) -> None:
+        self.nodes = {node.id: node for node in graph.nodes}
+        self.edges = graph.edges
+        self.files = [node.id for node in graph.nodes if node.kind == "file"]
+        self._into: dict[tuple[str, str], dict[str, Edge]] = defaultdict(dict)
+        self._out_of: dict[str, list[Edge]] = defaultdict(list)
+        for edge in sorted(graph.edges, key=lambda edge: (edge.path, edge.line)):
+            self._out_of[edge.source].append(edge)
+            for target in (edge.target, file_of(edge.target)):
+                self._into[target, edge.relation].setdefault(edge.source, edge)
+
+    def stored_files(self, text: str) -> set[str]:
+        """The files that a code span can mean."""
+        return {file for file in self.files if same_file(text, file)}
+
+    def acting_on(self, target: str, relation: str) -> dict[str, Edge]:
+        """Who reads, writes or calls it, with the first place where each does. A file includes its fields."""
+        return self._into.get((target, relation), {})
+
+    def done_by(self, source: str, *relations: str) -> list[Edge]:
+        return [edge for edge in self._out_of.get(source, ()) if edge.relation in relations]
+
+    def called_from(self, start: set[str]) -> set[str]:
+        reached, pending = set(start), list(start)
+        for name in pending:
+            fresh = {edge.target for edge in self.done_by(name, "calls")} - reached
+            reached |= fresh
+            pending += fresh
+        return reached
+
+    def only_through(self, function: str, gates: set[str]) -> bool:
+        """Whether every chain of calls that reaches the function passes through one of these."""
+        pending, seen = [function], {function}
+        for name in pending:
+            if name not in gates:
+                callers = self.acting_on(name, "calls").keys()
+                if not callers - {name}:
+                    return False
+                pending += callers - seen
+                seen.update(callers)
+        return True
 
 
 def same_file(one: str, other: str) -> bool:
+    """Either may have placeholders or leave out its leading folders. A name that is all placeholder matches nothing."""
     pairs = list(zip(reversed(_segments(one)), reversed(_segments(other)), strict=False))
     return bool(pairs) and pairs[0][0] == pairs[0][1] != "*" and all(a == b or "*" in a + b for a, b in pairs)
-
-
-def acting_on(target: str, relation: str, graph: Graph) -> dict[str, Edge]:
-    """Who reads or writes a file or field, with the first place where each does. A file includes its fields."""
-    edges = (
-        edge for edge in graph.edges if edge.relation == relation and target in (edge.target, file_of(edge.target))
-    )
-    return {edge.source: edge for edge in sorted(edges, key=lambda edge: (edge.path, edge.line), reverse=True)}
 
 
 def file_of(node: str) -> str:

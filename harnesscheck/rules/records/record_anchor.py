@@ -8,7 +8,6 @@ from pathlib import PurePosixPath
 from harnesscheck.analyzer.quotes import locate
 from harnesscheck.analyzer.records import names
 from harnesscheck.analyzer.records.audit import Audit
-from harnesscheck.analyzer.records.stored import stored_files
 from harnesscheck.analyzer.records.touch import identity
 from harnesscheck.rules.records.wording import doubt, fault, listed
 from harnesscheck.types.findings import Finding
@@ -76,8 +75,8 @@ def _misplaced_parts(audit: Audit) -> Iterator[Finding]:
     """One stored file cannot be part of another."""
     for record in audit.records.records.values():
         for parent in filter(audit.records.records.__contains__, record.parents):
-            part, whole = (stored_files(identity(name, audit), audit.graph) for name in (record.id, parent))
-            named = {file for span in audit.footings[parent].spans for file in stored_files(span.text, audit.graph)}
+            part, whole = (audit.wiring.stored_files(identity(name, audit)) for name in (record.id, parent))
+            named = {file for span in audit.footings[parent].spans for file in audit.wiring.stored_files(span.text)}
             if part and whole and not part & named and not identity(parent, audit).endswith("/"):
                 message = f"`{record.id}` is stored in {listed(sorted(part))}, but its whole is {listed(sorted(whole))}"
                 found = doubt(audit, record.place, message, withhold=f"that it is part of `{parent}`.")

@@ -3,10 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from difflib import SequenceMatcher
 from itertools import chain
 
-from harnesscheck.analyzer.quotes import Placement, locate
+from harnesscheck.analyzer.quotes import Placement, align, locate
 from harnesscheck.analyzer.records.comparison import Comparison
 from harnesscheck.analyzer.records.files import Files
 from harnesscheck.analyzer.records.names import is_path, words_to_find
@@ -67,11 +66,10 @@ def _what_is_there(was: Placement, now: Placement, two: Comparison) -> list[Evid
 
 def _first_difference(old_path: str, first: int, last: int, path: str, two: Comparison) -> Evidence:
     """The lines that have taken the place of these."""
-    texts = two.before.files.text(old_path) or "", two.after.files.text(path) or ""
-    old, new = ([line.strip() for line in text.split("\n")] for text in texts)
-    for change, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+    old, new = two.before.files.text(old_path) or "", two.after.files.text(path) or ""
+    for change, start, end, new_start, new_end in align(old, new).get_opcodes():
         if change != "equal" and start <= last and end >= first:
-            line = min(new_start + 1, len(new))
+            line = min(new_start + 1, new.count("\n") or 1)
             note = "the change" if new_end > new_start else "lines were removed before this one"
             return two.after.files.evidence(path, line, max(line, min(new_end, line + 5)), note)
     return Evidence(path, 0, 0)
@@ -174,7 +172,7 @@ def _writers(two: Comparison) -> Iterator[Finding]:
 def _guards(two: Comparison) -> Iterator[Finding]:
     for guard, records, edge in two.ways_round():
         step = two.after.files.evidence(edge.path, edge.line, edge.line, "without the guard")
-        message = f"`{edge.source}` now {edge.relation} `{edge.target}` without `{guard.id}`, which stood before every way there"
+        message = f"A new way round `{guard.id}`: `{edge.source}` {edge.relation} `{edge.target}` without it"
         places = [two.records.records[name].place for name in records]
         yield _on(blocker(message, step, two.after.at(places[0], "records the guard")), places)
 

@@ -1,15 +1,15 @@
 """record-omission: the graph has something that no record covers, or that one record lumps together."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from harnesscheck.analyzer.records.audit import Audit
 from harnesscheck.analyzer.records.covered import Covered
-from harnesscheck.analyzer.records.stored import acting_on, file_of, stored_files
+from harnesscheck.analyzer.records.stored import file_of
 from harnesscheck.analyzer.records.touch import identity
 from harnesscheck.rules.records.wording import doubt, listed
 from harnesscheck.types.findings import Evidence, Finding, limit
-from harnesscheck.types.graph import Node
+from harnesscheck.types.graph import Edge, Node
 
 _SHOWN = 5
 
@@ -43,33 +43,31 @@ def _defined(node: Node, audit: Audit) -> Evidence:
 
 
 def _lumps(audit: Audit) -> Iterator[Finding]:
-    graph, records = audit.graph, audit.records.records
-    about = {name: stored_files(identity(name, audit), graph) for name in records}
+    wiring, records = audit.wiring, audit.records.records
+    about = {name: wiring.stored_files(identity(name, audit)) for name in records}
     for name, files in about.items():
-        has_parts = any(
-            name in other.parents or (other.id != name and files & about[other.id]) for other in records.values()
-        )
-        if len(files) != 1 or has_parts or records[name].parents:
+        others = (other for other in records.values() if other.id != name)
+        if len(files) != 1 or any(name in other.parents or files & about[other.id] for other in others):
             continue
-        fields = [node.id for node in graph.nodes if node.kind == "field" and file_of(node.id) in files]
-        writers = {field: acting_on(field, "writes", graph) for field in fields}
-        used = [field for field in fields if writers[field] and acting_on(field, "reads", graph)]
+        fields = [edge.target for file in files for edge in wiring.done_by(file, "contains")]
+        writers = {field: wiring.acting_on(field, "writes") for field in fields}
+        used = [field for field in fields if writers[field] and wiring.acting_on(field, "reads")]
         if len({frozenset(writers[field]) for field in used}) < 2:
             continue
-        steps = [
-            audit.files.evidence(
-                edge.path, edge.line, edge.line, f"`{field}` is written by {listed(sorted(writers[field]))}"
-            )
-            for field in used[:_SHOWN]
-            for edge in [
-                min(writers[field].values(), key=lambda edge: sum(edge.source in each for each in writers.values()))
-            ]
-        ]
         keys = listed(field.partition("#")[2] for field in used)
-        message = f"`{name}` covers fields of {listed(files)} that have different writers and readers: {keys}"
-        withhold = (
-            "any one lineage or authority for the whole file. Give each field a record that is `Part of` this one."
-        )
         yield doubt(
-            audit, records[name].place, message, *steps, withhold=withhold, holds="the record, as their container."
+            audit,
+            records[name].place,
+            f"`{name}` covers fields of {listed(files)} that have different writers and readers: {keys}",
+            *(_written(field, writers, audit) for field in used[:_SHOWN]),
+            withhold="any one lineage or authority for the whole file, until each field has a record of its own.",
+            holds="the record, as their container.",
         )
+
+
+def _written(field: str, writers: Mapping[str, Mapping[str, Edge]], audit: Audit) -> Evidence:
+    """Shows the writer that has least in common with the other fields."""
+    edge = min(writers[field].values(), key=lambda edge: sum(edge.source in each for each in writers.values()))
+    readers = audit.wiring.acting_on(field, "reads")
+    note = f"`{field}` is written by {listed(sorted(writers[field]))} and read by {listed(sorted(readers))}"
+    return audit.files.evidence(edge.path, edge.line, edge.line, note)

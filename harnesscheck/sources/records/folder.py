@@ -140,10 +140,11 @@ def _pin(members: Mapping[str, Member], register: tuple[Line, ...]) -> Pin:
             addresses.append(line.raw)
         elif syntax.answer_to("Reviewed commit", line.text) or syntax.answer_to("Reviewed revision", line.text):
             stated += syntax.COMMIT.findall(line.raw) or re.findall(r"\b[0-9a-f]{7,40}\b", line.text)
-    citations = [each.cited for member in members.values() for each in (*member.quotes, *member.links)]
-    versions = Counter(cited.version for cited in citations if cited and cited.version)
+    citations = [quote.cited for member in members.values() for quote in member.quotes]
+    citations += [link.cited for member in members.values() for link in member.links if link.cited]
+    versions = Counter(cited.version for cited in citations if cited.version)
     revision = next(iter(stated or [version for version, _ in versions.most_common(1)]), "")
-    linked = [each.repository for each in citations if each and syntax.same_commit(each.version, revision)]
+    linked = [each.repository for each in citations if syntax.same_commit(each.version, revision)]
     identity = next((found[0] for text in (*linked, *addresses) if (found := _ADDRESS.search(text))), "")
     if re.fullmatch(r"[0-9a-f]{7,40}", revision):
         return Pin("git", identity, revision)
