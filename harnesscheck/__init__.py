@@ -19,9 +19,9 @@ __version__ = VERSION
 if TYPE_CHECKING:
     from harnesscheck.analyzer.program import Program as Program
     from harnesscheck.api.check import check as check
+    from harnesscheck.api.drift import drift as drift
     from harnesscheck.api.explain import explain as explain
     from harnesscheck.api.graph import graph as graph
-    from harnesscheck.api.drift import drift as drift
     from harnesscheck.api.review import review as review
     from harnesscheck.api.verify import verify as verify
     from harnesscheck.reports.formats import render as render

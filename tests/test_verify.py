@@ -63,6 +63,13 @@ def test_the_example_holds_outside_any_repository(records, source):
     assert report.exit_status() == 0
 
 
+def test_a_source_fault_is_a_limit_on_the_records_that_it_touches(records, source):
+    (found,) = [each for each in harnesscheck.verify(records, source).limits if each.rule == "unforwarded-setting"]
+
+    assert {"RT-RTE-baseline", "RT-RTE-gate"} <= set(found.records)
+    assert "RT-RTE-ledger" not in found.records
+
+
 def test_pinned_content_is_found_in_any_history(records, source, commit):
     commit(source)
     (source / "gate.py").unlink()
@@ -230,11 +237,6 @@ def test_records_inside_the_source_do_not_vouch_for_themselves(tree):
 @pytest.mark.parametrize("broken", [False, True])
 def test_the_upstream_validator_accepts_the_document(records, source, pin, broken):
     edit(records / "runtime.md", "`passes_screen`", "`screen_prompt`")
-    edit(
-        records / "memory.md", "#### MEM-OBJ-history", "#### MEM-OBJ-history\nLabel: x\n\n`x.json`\n\n#### MEM-OBJ-bar"
-    )
-    for file in records.iterdir():
-        file.write_text(file.read_text("utf-8").replace("state/history.jsonl` has", "x.json` has"), "utf-8")
     if broken:
         edit(records / "runtime.md", "> --- `ledger.py`", "> --- `runner.py`\n\nSee SRC-7 and `gate.py:3`.")
 

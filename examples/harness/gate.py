@@ -30,12 +30,12 @@ def train_failures():
     return [ticket for ticket, score in last_run["results"].items() if not score]
 
 
-def main():
+def gate():
     config = load_config()
     if not passes_screen(Path("prompts/triage.md").read_text(), config["model"]):
         print("rejected: the prompt names single tickets")
         return 1
-    runner = Runner(model=config["model"], split="test", dataset=config.get("dataset", "tickets"))
+    runner = Runner(model=config["model"], seed=config["seed"], split="test", dataset=config.get("dataset", "tickets"))
     if accuracy(runner.run()) < best_accuracy():
         print("rejected: accuracy fell")
         return 1
@@ -44,4 +44,4 @@ def main():
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(gate())

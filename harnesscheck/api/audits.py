@@ -35,7 +35,9 @@ def with_unread(
     if not audit.has_source:
         unread[audit.records.pin.identity or "the source"] = "not supplied: name it with --source"
     # Quotations and names are checked in any language, and the report opens by saying that the code was not.
-    skipped = {each.path: each.reason for each in coverage.skipped if each.path != "./" or not coverage.other_languages} | unread
+    skipped = {
+        each.path: each.reason for each in coverage.skipped if each.path != "./" or not coverage.other_languages
+    } | unread
     foreign = sum(not audit.is_ours(quote.cited) for quote in unverified)
     remark = f"{counted(foreign, 'citation')} of another repository or revision went unchecked."
     notes = (*notes, *([remark] if foreign else []), *coverage.notes)

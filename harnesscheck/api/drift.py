@@ -8,7 +8,6 @@ from pathlib import Path
 
 from harnesscheck.analyzer.records.audit import Audit
 from harnesscheck.analyzer.records.comparison import Comparison
-
 from harnesscheck.analyzer.records.rewrite import Rewrite
 from harnesscheck.api.audits import basis, in_order, quote_results, review_source, with_unread
 from harnesscheck.rules.records.record_drift import record_drift

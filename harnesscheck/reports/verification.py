@@ -17,7 +17,7 @@ from harnesscheck.types.report import Report
 
 _TYPE = "agentic-system-analyses/types/agentic-system-verification.md"
 _DIGEST = re.compile(r"^- (source|records|verifier): `(.*)`$", re.MULTILINE)
-_ACTIVE = re.compile(r"^\s*(---|```|~~~|#|\[.*\]:)|<[A-Za-z/!?]|\]\(|://|www\.|@\w|&\w+;")
+_ACTIVE = re.compile(r"^\s*(---|```|~~~|#|\[.*\]:)|<[A-Za-z/!?]|\]\(|://|www\.|(?<![\w.])@\w|&\w+;")
 _CAUSES = {"source": "the source", "records": "the records", "verifier": "the verifier"}
 
 

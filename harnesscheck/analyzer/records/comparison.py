@@ -108,5 +108,7 @@ def _decides(node: Node) -> bool:
 def _asking(guard: str, wiring: Wiring) -> set[str]:
     """The guard, and the functions that call it, directly or through a wrapper that has no effect of its own."""
     direct = set(wiring.acting_on(guard, "calls"))
-    wrappers = (name for name in direct if _decides(wiring.nodes[name]) and not wiring.done_by(name, "writes", "starts"))
+    wrappers = (
+        name for name in direct if _decides(wiring.nodes[name]) and not wiring.done_by(name, "writes", "starts")
+    )
     return {guard, *direct, *(caller for wrapper in wrappers for caller in wiring.acting_on(wrapper, "calls"))}

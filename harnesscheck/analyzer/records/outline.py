@@ -29,6 +29,13 @@ class Unit:
     def is_import(self) -> bool:
         return isinstance(self.node, ast.Import | ast.ImportFrom)
 
+    def call_taking(self, line: int) -> tuple[int, int] | None:
+        """The lines of the outermost call that has a keyword argument starting on this later line."""
+        for node in ast.walk(self.node):
+            if isinstance(node, ast.Call) and node.lineno < line and line in [each.lineno for each in node.keywords]:
+                return node.lineno, node.end_lineno or line
+        return None
+
     @cached_property
     def shape(self) -> tuple[str, ...]:
         """The code without its names, layout, comments, docstrings and annotations."""

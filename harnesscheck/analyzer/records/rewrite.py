@@ -35,7 +35,9 @@ class Rewrite:
         symbols = {span.text for footing in two.before.footings.values() for span in footing.symbols.values()}
         for mention in two.records.mentions:
             home = None if two.after.files.resolve(mention.text) else self._home(mention.text)
-            words = (mention.text in symbols or words_to_find(mention.text)) and not two.before.files.resolve(mention.text)
+            words = (mention.text in symbols or words_to_find(mention.text)) and not two.before.files.resolve(
+                mention.text
+            )
             names = two.renames.symbols if words and two.renames.changed else {}
             text = home or re.sub(r"\w+", lambda word, names=names: names.get(word[0], word[0]), mention.text)  # type: ignore[misc]
             self._replace(mention, f"`{mention.text}`", f"`{text}`")

@@ -11,7 +11,8 @@ from harnesscheck.types.records import Mention
 
 _SEARCHED = re.compile(r"\b(search\w*|quer(y|ies)|rg|grep\w*)\b", re.IGNORECASE)
 _NOTHING = re.compile(
-    r"\b((no|zero) (match(es)?|hits?|results?|occurrences?)|(found|returned) (nothing|none))\s*($|[,;] (so|which)\b)", re.I
+    r"\b((no|zero) (match(es)?|hits?|results?|occurrences?)|(found|returned) (nothing|none))\s*($|[,;] (so|which)\b)",
+    re.I,
 )
 _LITERAL = re.compile(r"[\w .:/=-]{3,}")
 
