@@ -53,7 +53,9 @@ MODEL_CLIENT_METHODS = frozenset({
     *("create", "acreate", "parse", "stream", "generate_content", "generate_content_async", "completion"),
     *("acompletion", "text_completion", "query", "invoke_model", "converse"),
 })  # fmt: skip
-ASKS_MODEL = frozenset({"generate", "agenerate", "chat", "achat", "complete", "acomplete", "invoke", "ainvoke", "ask"})
+ASKS_MODEL = frozenset({
+    *("generate", "agenerate", "generate_text", "chat", "achat", "complete", "acomplete", "invoke", "ainvoke", "ask"),
+})  # fmt: skip
 
 LOG_METHODS = frozenset({"debug", "info", "warning", "warn", "error", "exception", "critical", "log", "success"})
 PRINTERS = frozenset({"print", "pprint", "echo", "secho", "rprint", "print_exc", "print_exception"})

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 from harnesscheck.analyzer.effects import is_logging
 from harnesscheck.analyzer.flow.downstream import downstream
-from harnesscheck.analyzer.flow.steps import Calls, Step
+from harnesscheck.analyzer.flow.steps import Calls, Step, key_of
 from harnesscheck.analyzer.program import Program
-from harnesscheck.analyzer.spelling import name_of
-from harnesscheck.analyzer.values import Value
-from harnesscheck.analyzer.vocabulary.scores import is_score_name
+from harnesscheck.analyzer.spelling import name_of, names_given
+from harnesscheck.analyzer.values import Scope, Value
+from harnesscheck.analyzer.verdicts import is_named_guard, polarity
+from harnesscheck.analyzer.vocabulary.scores import PRESENTATION, is_score_name
+from harnesscheck.analyzer.vocabulary.words import mentions
 
 ORDERINGS = ("<", "<=", ">", ">=")
 _ARITHMETIC = ("sum", "mean", "fmean", "average", "median", "max", "min", "abs", "any", "all")
@@ -78,6 +80,11 @@ def is_score(value: Value) -> bool:
     return True
 
 
+def is_presentation(scope: Scope) -> bool:
+    """Whether the code draws or displays scores, and so produces none."""
+    return mentions(f"{scope.path} {scope.qualified_name}", PRESENTATION)
+
+
 def comparison_of(program: Program, score: Value, calls: Calls = ()) -> Value | None:
     """The nearest test that holds the score against a threshold or another score, and decides something by it."""
     for step in downstream(program, score, calls=calls, derived=False, effort=_NEARBY):
@@ -87,11 +94,30 @@ def comparison_of(program: Program, score: Value, calls: Calls = ()) -> Value | 
     return None
 
 
+def ranking_of(program: Program, score: Value, calls: Calls = ()) -> Value | None:
+    """The nearest `max` or sort that orders candidates by the score."""
+    for step in downstream(program, score, calls=calls, derived=False, effort=_NEARBY):
+        for call in step.value.users if step.keys else ():
+            if call.op == "call" and call.name in ("max", "sorted", "sort") and (key := call.keywords.get("key")):
+                picked = {key_of(each) for each in key.ancestors() if each.lookup}
+                if step.keys[-1] in picked or "get" in picked:
+                    return call
+    return None
+
+
+def is_gate(test: Value) -> bool:
+    """Whether a comparison gives a verdict: by the name of its result, or of the function that makes it."""
+    whole = next((user for user in test.users if user.op in ("and", "or")), test)
+    names = [*names_given(whole), test.scope.name]
+    return is_named_guard(test.scope) or any(polarity(name) is not None for name in names)
+
+
 def _is_contest(test: Value) -> bool:
-    return not any(side.op == "const" and side.const == 0 for side in test.args)
+    """Against a literal, a score is more often being put in a band or checked for its range."""
+    literals = [side.const for side in test.args if side.op == "const"]
+    return not literals or (literals[0] != 0 and is_gate(test))
 
 
 def _decides(test: Value) -> bool:
     """A test that only picks a colour or a word does not."""
-    picks_text = (user.op == "choice" and isinstance(user.args[1].bare.const, str) for user in test.users)
-    return not any(picks_text)
+    return not all(user.op == "choice" and isinstance(user.args[1].bare.const, str) for user in test.users)

@@ -28,9 +28,24 @@ ATTEMPT = terms(
     "pred preds prediction predictions predicted response responses resp reply output outputs completion completions "
     "generation generations generated retrieved extracted submission submitted"
 )
+_CONTENTS = terms("answer answers text files docs patch code ids list")
 RESULT = terms("result results res outcome outcomes verdict verdicts judgement judgment report evaluation eval")
+ITEM = terms("task tasks dataset datasets item example sample question problem instance category subject domain")
+PRESENTATION = terms("plot plots plotting visualize visualise visualization viz dashboard progress render demo")
 JUDGE = terms("judge judges judged judging judgement judgment grader grading verifier critic autorater")
 SCORING = JUDGE | terms("score scores scorer scoring grade evaluate evaluator evaluation eval reward verify metric")
+
+# How a run says that it broke, and that it did not.
+BROKE = terms("error errors errored err exception exc timeout timeouts timed crash crashed traceback")
+LOST = BROKE | terms("missing skipped dropped excluded invalid unscored unparsed failures valid scored")
+COUNT = terms("n num count counts total rate")
+FINISHED = terms("ok success successful succeeded completed complete finished done scored valid")
+
+
+def is_attempt_name(name: str) -> bool:
+    """`model_output` and `retrieved_files`, but not `expected_output` or `output_dir`."""
+    parts = words(name)
+    return not ATTEMPT.isdisjoint(parts) and REFERENCE.isdisjoint(parts) and parts[-1] in ATTEMPT | _CONTENTS
 
 
 @lru_cache(maxsize=100_000)

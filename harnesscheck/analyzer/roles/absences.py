@@ -1,0 +1,106 @@
+"""What a test says is missing or broken: a None, an empty value, an error, a file that is not there."""
+
+from typing import Literal, NamedTuple
+
+from harnesscheck.analyzer.spelling import name_of
+from harnesscheck.analyzer.values import Condition, Value
+from harnesscheck.analyzer.vocabulary.scores import BROKE, FINISHED
+from harnesscheck.analyzer.vocabulary.words import last_word, mentions
+
+# What a malformed record raises, as against a run that broke.
+MALFORMED = frozenset(
+    {"JSONDecodeError", "KeyError", "ValueError", "TypeError", "IndexError", "AttributeError", "SyntaxError"}
+)
+_EXISTS = ("exists", "isfile", "is_file")
+_RESULT_TYPES = frozenset({"dict", "float", "int"})
+_OPPOSITES = {"is not": "is", "!=": "==", "not in": "in", ">": "<=", ">=": "<"}
+
+
+class Absence(NamedTuple):
+    kind: Literal["error", "none", "key", "empty", "zero", "negative", "file"]
+    subject: Value  # for a "key", the collection that lacks it
+    key: str = ""
+
+
+def absences_under(condition: Condition) -> list[Absence]:
+    is_arm = condition.kind in ("if", "unless")
+    return absences(condition.test, condition.kind == "if") if is_arm and condition.test else []
+
+
+def absences(test: Value, holds: bool) -> list[Absence]:
+    """Each absence that is enough to give the test that result."""
+    inner = test.bare
+    if inner.op == "not":
+        return absences(inner.args[0], not holds)
+    if inner.op in ("and", "or") and not any(each.op in ("const", "dict", "list") for each in inner.args):
+        found = [absences(operand, holds) for operand in inner.args]
+        is_enough = (inner.op == "or") == holds or all(found)
+        return [absence for each in found for absence in each] if is_enough else []
+    if inner.op == "compare":
+        return _compared(inner, holds)
+    if inner.op == "call" and inner.name == "isinstance" and len(inner.args) == 3:
+        types = {each.name for each in inner.args[2].ancestors() if each.name}
+        if holds:
+            return [Absence("error", inner.args[1])] if any(mentions(each, BROKE) for each in types) else []
+        return [Absence("none", inner.args[1])] if types and types <= _RESULT_TYPES else []
+    if inner.op == "call" and inner.name in _EXISTS:
+        return [] if holds else [Absence("file", inner.args[-1])]
+    if inner.op == "call" and inner.name in ("isnan", "isna", "isfinite", "notna"):
+        return [Absence("none", inner.args[-1])] if holds == (inner.name in ("isnan", "isna")) else []
+    if _names_error(test):
+        return [Absence("error", test)] if holds else []
+    return [] if holds else [Absence("empty", test)]
+
+
+def caught_by(handler: Condition) -> set[str]:
+    """The names of the exceptions; none for a bare `except`."""
+    types = handler.test.args if handler.test and handler.test.op == "tuple" else [handler.test]
+    return {each.name for each in types if each}
+
+
+def is_failure_arm(condition: Condition) -> bool:
+    """A handler, or the arm taken on an error or a missing file."""
+    return condition.kind == "except" or any(each.kind in ("error", "file") for each in absences_under(condition))
+
+
+def _names_error(value: Value) -> bool:
+    return any(last_word(name_of(each)) in BROKE or name_of(each) == "timed_out" for each in (value, value.bare))
+
+
+def _compared(test: Value, holds: bool) -> list[Absence]:
+    (left, right), symbol = test.args, _OPPOSITES.get(test.name, test.name)
+    holds = holds != (test.name in _OPPOSITES)
+    if symbol == "in" and left.op == "const" and mentions(left.name, BROKE):
+        return [Absence("error", test)] if holds else []
+    if right.op == "const" and right.const is None:
+        if _names_error(left):
+            return [] if holds else [Absence("error", left)]
+        return [Absence("none", left)] if holds else []
+    if right.op == "const" and type(right.const) in (int, float):
+        if last_word(name_of(left)) in ("returncode", "code") and right.const == 0 and symbol == "==":
+            return [] if holds else [Absence("error", left)]
+        if not holds or right.const not in ((0, -1) if symbol == "==" else (0,)):
+            return []
+        is_length = left.bare.op == "call" and left.bare.name == "len"
+        if is_length:
+            return [Absence("empty", left.bare.args[-1])]
+        return [Absence("negative" if symbol == "<" or right.const else "zero", left)]
+    labels = [each.name for each in (right.bare.args if right.bare.op in ("tuple", "list", "set") else [right])]
+    if labels and mentions(name_of(left), frozenset({"status", "state", "reason", "outcome"})):
+        broke, finished = (any(mentions(label, words) for label in labels) for words in (BROKE, FINISHED))
+        return [Absence("error", left)] if broke != finished and broke == holds else []
+    return [Absence("key", right, left.name if left.op == "const" else "")] if symbol == "in" and not holds else []
+
+
+def names_along(value: Value) -> list[str]:
+    """The names that a value and what it was picked out of go by, its own first."""
+    names = []
+    for _ in range(8):
+        names.append(name_of(value))
+        if lookup := value.lookup:
+            value = lookup[0]
+        elif value.op in ("bind", "element", "part") or (value.receiver and len(value.args) == 1):
+            value = value.args[0]
+        else:
+            break
+    return [name for name in names if name]

@@ -1,0 +1,208 @@
+"""Means and rates of scores: where they are computed, and how an item comes to count in the divisor."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from harnesscheck.analyzer.flow.steps import ANY, Calls, Step, insertion
+from harnesscheck.analyzer.flow.upstream import upstream
+from harnesscheck.analyzer.program import Program, once
+from harnesscheck.analyzer.roles.scores import score_reached
+from harnesscheck.analyzer.spelling import name_of, names_given
+from harnesscheck.analyzer.values import Condition, Value
+from harnesscheck.analyzer.vocabulary.scores import COUNT, LOST, NOT_QUALITY, SUCCESS, is_score_name
+from harnesscheck.analyzer.vocabulary.words import last_word, mentions
+
+AVERAGES = ("mean", "fmean", "average", "nanmean")
+_WRAPPERS = ("round", "float", "sum", "array", "asarray", "len", "values", "items", "list")
+_LISTINGS = ("glob", "rglob", "iglob", "listdir", "iterdir", "scandir")
+_EFFORT = 120
+_MOST_SOURCES = 8  # collections that a population is drawn from, one from another
+
+
+@dataclass(frozen=True, eq=False)
+class Mean:
+    value: Value  # the division or the call; for a helper such as `average(values)`, the call of the helper
+    name: str  # as a message says it: "`pass_rate`" or "the mean of `rewards`"
+    total: Value  # what is summed
+    divisor: Value  # a count, or for a library's mean the collection
+    calls: Calls = ()  # into the helper
+
+    @property
+    def is_division(self) -> bool:
+        return self.total is not self.divisor
+
+
+@dataclass(frozen=True, eq=False)
+class Admission:
+    """A place where items enter a population: a comprehension, a `filter`, an insertion or a `count += 1`."""
+
+    value: Value
+    member: Value | None
+    calls: Calls = ()
+
+    @property
+    def loop(self) -> Condition | None:
+        is_statement = self.value.op != "comp" and self.value.name != "filter"
+        return next((each for each in self.value.conditions if each.kind == "for" and is_statement), None)
+
+    @property
+    def source(self) -> Value | None:
+        """The collection that the items are drawn from."""
+        if self.value.op == "comp":
+            return _behind_views(self.value.args[1])
+        source = self.loop.test if self.loop else self.value.argument(1) if self.value.name == "filter" else None
+        return source and _behind_views(source)
+
+    @property
+    def listing(self) -> Value | None:
+        """The listing of a directory that the items are drawn from."""
+        source = _behind_views(self.source.bare) if self.source else None
+        return source if source and source.op == "call" and source.name in _LISTINGS else None
+
+
+def _behind_views(source: Value) -> Value:
+    while source.op == "call" and source.name in ("items", "enumerate", "zip", "tqdm", "sorted", "range", "len"):
+        source = source.argument(0) or source.args[0]
+    return source
+
+
+@once
+def means(program: Program) -> list[Mean]:
+    """Every mean or rate that is a score. Averages of cost, time and size are not."""
+    counts = {*program.scopes_with("call", "len", "sum"), *program.scopes_with("binary", "+")}
+    dividing = (scope for scope in program.scopes_with("binary", "/") if scope in counts or scope.owner)
+    divisions = (each for scope in dividing for each in scope.find("binary", "/") if _may_be_mean(*each.args))
+    found = [mean for each in divisions for mean in _named(program, each, *each.args)]
+    for call in program.find("call", *AVERAGES):
+        if (items := call.argument(0) or call.receiver) and not program.links.outgoing(call):
+            found += _named(program, call, items, items)
+    return found
+
+
+def _may_be_mean(total: Value, divisor: Value) -> bool:
+    return total.op != "const" and divisor.bare.op not in ("const", "template") and not divisor.name.isupper()
+
+
+def _named(program: Program, value: Value, total: Value, divisor: Value) -> Iterator[Mean]:
+    if name := _score_name(program, value, total):
+        yield Mean(value, name, total, divisor)
+    elif len(value.scope.values) < 50 and mentions(value.scope.name, frozenset({"mean", "avg", "average"})):
+        for link in program.links.incoming(value.scope):
+            if link.positional and (name := _score_name(program, link.call, link.positional[0])):
+                yield Mean(link.call, name, total, divisor, (link,))
+
+
+def _score_name(program: Program, value: Value, total: Value) -> str:
+    given, summed = list(_names_of_result(value)), list(_names_of_total(total))
+    if any(mentions(name, NOT_QUALITY) for name in (*given, *summed)):
+        return ""
+    returned = [value.scope.name] if "" in given else []
+    if name := next(filter(is_score_name, (*given, *returned)), ""):
+        return f"`{name}`"
+    if name := next((each for each in summed if is_score_name(each) or last_word(each) in SUCCESS), ""):
+        return f"the mean of `{name}`"
+    if value.op == "binary" and summed and mentions(summed[0], SUCCESS):
+        return f"the share of `{summed[0]}`"
+    reached = score_reached(program, value) if value.op == "call" and not value.scope.name.endswith("mean") else None
+    return f"`{reached[0]}`" if reached and reached[1].value.scope is value.scope else ""
+
+
+def _names_of_result(value: Value) -> Iterator[str]:
+    """A return gives ""."""
+    yield from names_given(value)
+    for user in value.users:
+        if user.op == "return":
+            yield ""
+        elif (user.op in ("binary", "choice") and user.name in ("*", "")) or user.name in ("round", "float", "item"):
+            yield from _names_of_result(user) if user.op != "bind" else ()
+
+
+def _names_of_total(total: Value) -> Iterator[str]:
+    for _ in range(8):
+        if total.op == "call" and total.name in _WRAPPERS:
+            total = total.argument(0) or total.args[0]
+            continue
+        if name := name_of(total):
+            yield name
+        if total.op == "binary":
+            total = total.args[total.args[0].op == "const"]
+        elif total.op in ("bind", "comp", "element", "part"):
+            total = total.args[0]
+        else:
+            return
+
+
+def admissions(program: Program, mean: Mean) -> list[list[Admission]]:
+    """How items come to count in the divisor: first for the population, then for each collection that it is from."""
+    found = [
+        _counted(program, mean.divisor, mean.calls) if mean.is_division else members(program, mean.total, mean.calls)
+    ]
+    seen: set[Value] = set()
+    for level in found:
+        for each in level:
+            if (source := each.source) and source not in seen and len(seen) < _MOST_SOURCES:
+                seen.add(source)
+                found.append(members(program, source, each.calls))
+    return found
+
+
+def _counted(program: Program, count: Value, calls: Calls) -> list[Admission]:
+    found = []
+    for end in upstream(program, count, calls=calls, derived=False, effort=_EFFORT):
+        value = end.value
+        if end.keys:
+            continue
+        if value.op == "binary" and value.name == "+" and value.args[1].op == "const" and value.args[1].const == 1:
+            found.append(Admission(value, None, end.calls))
+        elif value.op == "call" and value.positional and value.name == "len":
+            found += members(program, value.args[1], end.calls)
+        elif value.op == "call" and value.positional and value.name == "sum" and _is_tally(value.args[1]):
+            found.append(Admission(value.args[1], None, end.calls))
+    return found
+
+
+def _is_tally(summed: Value) -> bool:
+    return summed.op == "comp" and summed.args[0].op == "const"
+
+
+def members(program: Program, collection: Value, calls: Calls = ()) -> list[Admission]:
+    """Each place where an item is put in the collection."""
+    found = []
+    for step in upstream(
+        program, collection, keys=(ANY,), calls=calls, derived=False, stop=lambda step: not step.keys, effort=_EFFORT
+    ):
+        value = step.value
+        if step.keys == (ANY,) and value.op == "comp":
+            element = value.args[0]
+            found.append(Admission(value, element.args[1] if element.op == "pair" else element, step.calls))
+        elif step.keys == (ANY,) and value.op == "call" and value.name == "filter" and len(value.positional) == 2:
+            found.append(Admission(value, None, step.calls))
+        elif not step.keys and value.op == "yield":
+            found.append(Admission(value, value.args[0], step.calls))
+        if step.previous and _is_added(step, step.previous.value):
+            found.append(Admission(step.previous.value, value, step.calls))
+    return found
+
+
+def _is_added(step: Step, change: Value) -> bool:
+    """Whether the step is to a member, or to a batch of them, from the change that puts it in."""
+    inserted = insertion(change)
+    if not inserted or inserted[2] is not step.value or (change.op != "call" and change.name):
+        return False
+    return step.keys == ((ANY,) if change.name in ("extend", "update") else ())
+
+
+def shows_count(mean: Mean) -> bool:
+    """Whether the function also works out how many items are missing from the mean."""
+    counted = mean.divisor.bare
+    collection = counted.argument(0) if counted.op == "call" and counted.name == "len" else mean.divisor
+    lengths = [each for each in collection.users if each.op == "call" and each.name == "len"] if collection else []
+    counts = [mean.divisor, *lengths, *(user for each in lengths for user in each.users if user.op == "bind")]
+    shown = (user for count in counts[not mean.is_division :] for user in count.users)
+    return any(user.op == "binary" and user.name == "-" for user in shown) or _has_tally_of_failures(mean)
+
+
+def _has_tally_of_failures(mean: Mean) -> bool:
+    scope = mean.value.scope
+    names = [*(each.name for each in scope.find("bind")), *(key for each in scope.find("dict") for key in each.labels)]
+    return any(mentions(name, LOST) and mentions(name, COUNT) for name in names)
