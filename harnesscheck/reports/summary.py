@@ -51,8 +51,8 @@ def warning(report: Report) -> str:
     languages = report.coverage.other_languages
     if sum(count for _, count in languages) <= report.coverage.python_files:
         return ""
-    share = "Most of the code" if report.coverage.python_files else "The code"
-    return f"{share} was not analysed: only Python is read, and this has {_by_kind(languages)}."
+    share = "Most source files were" if report.coverage.python_files else "The code was"
+    return f"{share} not analysed: only Python is read, and this has {_by_kind(languages)}."
 
 
 def examined(report: Report) -> list[str]:

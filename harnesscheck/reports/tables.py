@@ -74,18 +74,10 @@ def _claims(report: Report) -> Table:
 
 
 def _comparisons(report: Report) -> Iterator[Table]:
-    for index, comparison in enumerate(report.comparisons):
+    for latest in report.comparisons[:1]:
         header = ("Arm", "Evals", "Runs", "Assertions passed", "Mean tokens")
-        rows = [_arm(arm) for arm in comparison.arms]
-        yield Table(
-            f"Arms in {comparison.path}",
-            header,
-            rows,
-            comparison.summary,
-            detail=index > 0,
-            tab="" if index else "Arms",
-        )
-        yield replace(_assertions(comparison), detail=index > 0)
+        yield Table(f"Arms in {latest.path}", header, [_arm(arm) for arm in latest.arms], latest.summary, tab="Arms")
+        yield _assertions(latest)
     earlier = [_row(Name(comparison.path), comparison.summary) for comparison in report.comparisons[1:]]
     yield Table("Other stored comparisons", ("Folder", "Result"), earlier, most=_BRIEF)
 

@@ -33,13 +33,17 @@ def opening(report: Report) -> str:
     view = overview(wiring, _ROWS)
     shown = dict.fromkeys((*view.writers, *view.state, *view.readers))
     with_fields = {wiring.card(wiring.nodes[each]) for each in shown if wiring.nodes[each].kind in ("field", "config")}
-    drawn = [each for each in shown if each not in with_fields or each in wiring.marks]
-    names = {node_id: f"n{index}" for index, node_id in enumerate(drawn)}
+    kept = {each for each in shown if each not in with_fields or each in wiring.marks}
+    # Each rank makes the chart wider and its text smaller, so an entry point is drawn only if a finding is in it.
+    links = [link for link in wiring.links if {link.source, link.target} <= kept]
+    links = [
+        link for link in links if link.kind != "runs" or (link.source in wiring.marks and link.target in view.writers)
+    ]
+    drawn = {*wiring.marks, *(link.source for link in links), *(link.target for link in links)}
+    names = {node_id: f"n{index}" for index, node_id in enumerate(shown) if node_id in drawn}
     lines = list(_cards(wiring, names, report))
-    for link in wiring.links:
-        if link.source in names and link.target in names and (link.kind != "runs" or link.target in view.writers):
-            arrow = "-.->" if link.kind in ("runs", "feeds") else "-->"
-            lines.append(f"{names[link.source]} {arrow} {names[link.target]}")
+    for link in links:
+        lines.append(f"{names[link.source]} {'-.->' if link.kind in ('runs', 'feeds') else '-->'} {names[link.target]}")
     return _chart([*lines, *(f"classDef {name} {style}" for name, style in _CLASSES.items())]) if lines else ""
 
 
