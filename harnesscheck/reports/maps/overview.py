@@ -89,14 +89,15 @@ def _state_by_weight(wiring: Wiring) -> Iterable[str]:
 
 
 def _weight(wiring: Wiring, node_id: str) -> int:
+    node = wiring.nodes[node_id]
     writers, readers = set(wiring.before(node_id)), set(wiring.after(node_id))
     return (
         8 * (node_id in wiring.marks)
         + 2 * any(_near_gate(wiring, reader) for reader in readers)
         + 2 * any(user in wiring.marks for user in writers | readers)
         + 2 * bool(writers and readers - writers)  # one part of the harness hands it to another
-        + 2 * (wiring.nodes[node_id].kind in ("file", "field"))
-        + 3 * mentions(node_id, _EVALUATION)
+        + 2 * (node.kind in ("file", "field"))
+        + 3 * mentions(wiring.label(node) if node.kind == "flag" else node_id, _EVALUATION)
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from harnesscheck.analyzer.flow.texts import same_file
 from harnesscheck.reports.text import names_apart
 from harnesscheck.types.findings import Finding
 from harnesscheck.types.graph import Graph, Node
@@ -105,6 +106,7 @@ class Wiring:
         accesses_in: dict[str, list[Link]] = defaultdict(list)
         for link in accesses:
             accesses_in[link.path].append(link)
+        files = [node.id for node in self.nodes.values() if node.kind == "file"]
         for finding in findings:
             marked = []
             named = {*finding.subjects, *(name for name, is_name in names_apart(finding.message) if is_name)}
@@ -115,5 +117,7 @@ class Wiring:
                 touched = dict.fromkeys(link.source if link.kind == "reads" else link.target for link in sites)
                 # One line can write a whole row, of which the finding is about one column.
                 marked += [each for each in touched if len(touched) == 1 or self.label(self.nodes[each]) in named]
+            for step in finding.evidence[:1]:  # a fault in a stored result
+                marked += [file for file in files if not step.path.endswith(".py") and same_file(file, step.path)]
             marked += [subject for subject in finding.subjects if subject in self.nodes]
             yield list(dict.fromkeys(marked))
