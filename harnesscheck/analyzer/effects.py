@@ -23,7 +23,7 @@ def is_logging(call: Value) -> bool:
             return True
         if call.name == "write" and (owner in ("stderr", "stdout") or owner == "tqdm"):
             return True
-    return words(call.name)[:1] in (("log",), ("warn",), ("print",)) and not call.users
+    return not call.users and not {"log", "warn", "print"}.isdisjoint(words(call.name))
 
 
 def is_announcement(call: Value) -> bool:

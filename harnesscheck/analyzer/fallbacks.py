@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import takewhile
 from typing import Literal
 
-from harnesscheck.analyzer.effects import is_announcement
+from harnesscheck.analyzer.effects import is_announcement, is_logging
 from harnesscheck.analyzer.flow.constants import UNKNOWN, show
 from harnesscheck.analyzer.flow.scenario import Scenario
 from harnesscheck.analyzer.flow.what_if import Effect, what_if, what_if_taken, what_if_test
@@ -13,6 +14,8 @@ from harnesscheck.analyzer.libraries import EXIT_STATUS_FIELDS
 from harnesscheck.analyzer.program import Program, once_each
 from harnesscheck.analyzer.spelling import name_of, spell
 from harnesscheck.analyzer.values import Condition, Scope, Value
+from harnesscheck.analyzer.verdicts import word_verdict
+from harnesscheck.analyzer.vocabulary.words import terms
 from harnesscheck.types.findings import Evidence
 
 Kind = Literal["error", "failed process", "no match", "no file", "no key", "none"]
@@ -28,11 +31,16 @@ class Fallback:
     subject: Value | Condition  # what is missing, or the handler
     effects: Callable[[], list[Effect]]
 
+    @property
+    def scope(self) -> Scope:
+        return self.subject.scope
+
 
 @once_each
 def fallbacks_in(program: Program, scope: Scope) -> list[Fallback]:
     found = [each for handler in scope.conditions if handler.kind == "except" for each in _handled(program, handler)]
-    return [*found, *_failed_processes(program, scope), *_missing(program, scope), *_defaults(program, scope)]
+    others = (_failed_processes, _missing, _unrecognised, _defaults)
+    return found + [each for find in others for each in find(program, scope)]
 
 
 def is_announced(fallback: Fallback, effects: list[Effect]) -> bool:
@@ -53,31 +61,25 @@ def _handled(program: Program, handler: Condition) -> Iterator[Fallback]:
     if handler.ending == "raise":
         return
     attempted = [call for call in handler.twin.body if call.op == "call"] if handler.twin else []
-    main = next((call for call in attempted if call.name not in _INCIDENTAL), attempted[0] if attempted else None)
+    calls = [call for call in attempted if call.name not in _INCIDENTAL and not is_logging(call)] or attempted
+    main = next((call for call in calls if call.users), calls[0] if calls else None)
     when = f"`{spell(main, 0).partition('(')[0]}` raises" if main else "an exception is raised"
-    ends = [end.when for end in handler.body if end.op == "return" and end.when and end.when is not handler]
+    # A return under a test of the handler's own is a second check. The one that all its tests fall through to is not.
+    returns = (end for end in handler.body if end.op == "return")
+    ends = [
+        end.when
+        for end in returns
+        if end.when
+        and all(each.kind == "unless" for each in takewhile(lambda each: each is not handler, end.conditions))
+    ]
     for condition in dict.fromkeys([handler, *ends]):
         yield Fallback(
             "error", when, handler.at("the error is caught"), handler, partial(what_if_taken, program, condition)
         )
 
 
-_INCIDENTAL = (
-    "str",
-    "len",
-    "strip",
-    "lower",
-    "get",
-    "isinstance",
-    "Path",
-    "startswith",
-    "endswith",
-    "split",
-    "rsplit",
-    "rstrip",
-    "format",
-    "join",
-    "append",
+_INCIDENTAL = terms(
+    "str len strip lower get isinstance Path startswith endswith split rsplit rstrip format join append"
 )
 
 
@@ -107,15 +109,32 @@ def _missing(program: Program, scope: Scope) -> Iterator[Fallback]:
             call,
             partial(what_if_test, program, call, False),
         )
-    tested = (
-        test.args[0]
-        for test in scope.find("compare", "is", "is not")
-        if test.args[1].op == "const" and test.args[1].const is None
+    tests = (
+        each
+        for each in scope.find("compare", "is", "is not")
+        if each.args[1].op == "const" and each.args[1].const is None
     )
-    for value in {each.bare: each for each in tested}.values():
-        if value.bare.name not in _MATCHES:
-            place = value.at(f"`{spell(value)}` can be None")
+    for test in {each.args[0].bare: each for each in tests}.values():
+        if (value := test.args[0]).bare.name not in _MATCHES:
+            place = test.at(f"`{spell(value)}` can be None")
             yield Fallback("none", f"`{spell(value)}` is None", place, value, partial(what_if, program, value, None))
+
+
+def _unrecognised(program: Program, scope: Scope) -> Iterator[Fallback]:
+    """What is left when a reply has been searched for both a passing and a failing word."""
+    sought = {}
+    for arm in scope.conditions:
+        if arm.kind == "unless" and arm.test:
+            texts = (each.const for each in arm.test.ancestors() if each.op == "const" and each.line >= arm.line)
+            sought[arm] = {word_verdict(text) for text in texts} - {None}
+    for arm, verdicts in sought.items():
+        before = sought.get(arm.parent, set()) if arm.parent else set()
+        is_last = not any(other.parent is arm and words for other, words in sought.items())
+        if verdicts and before and len(verdicts | before) == 2 and is_last:
+            place = arm.at("the last word that is recognised")
+            yield Fallback(
+                "no match", "the verdict is none of those expected", place, arm, partial(what_if_taken, program, arm)
+            )
 
 
 def _defaults(program: Program, scope: Scope) -> Iterator[Fallback]:

@@ -4,21 +4,25 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from harnesscheck.analyzer.flow.constants import RAISES, UNKNOWN, Record, is_number, show, truth
+from harnesscheck.analyzer.effects import is_logging
+from harnesscheck.analyzer.flow.constants import RAISES, UNKNOWN, Record, show, truth
 from harnesscheck.analyzer.flow.scenario import Scenario
 from harnesscheck.analyzer.flow.what_if import Effect, arms_of
 from harnesscheck.analyzer.program import Program
-from harnesscheck.analyzer.spelling import names_given, spell
+from harnesscheck.analyzer.spelling import name_of, names_given, spell
 from harnesscheck.analyzer.values import Condition, Value
 from harnesscheck.analyzer.verdicts import (
     is_check,
     is_conclusive,
     is_guard,
+    is_plain_check,
     polarity,
     verdict_returned,
     verdict_under,
     verdict_within,
 )
+from harnesscheck.analyzer.vocabulary.verdicts import CHECK, DISTANCE, GUARD
+from harnesscheck.analyzer.vocabulary.words import mentions
 from harnesscheck.types.findings import Evidence
 
 
@@ -34,8 +38,14 @@ class Outcome:
         """Each place where it enters another function, and the verdict."""
         trail = self.effect.trail()
         hops = [now for before, now in pairwise(trail) if now.value.scope is not before.value.scope]
-        steps = [hop.value.at(f"`{spell(hop.value)}` is then {show(hop.result)}") for hop in hops]
-        return [*steps, self.effect.value.at(self.says)]
+        steps = [
+            hop.value.at(f"`{spell(hop.value)}` is then {show(hop.result)}") for hop in hops if hop.value.op != "param"
+        ]
+        last = next(
+            (each for each in reversed(trail) if not (each.value.op in ("merge", "choice") and each.value.name)),
+            self.effect,
+        )
+        return [*steps, last.value.at(self.says)]
 
 
 def outcomes(program: Program, effects: list[Effect]) -> list[Outcome]:
@@ -53,7 +63,56 @@ def passes(program: Program, effects: list[Effect]) -> list[Outcome]:
 
 def decides(program: Program, outcome: Outcome) -> bool:
     """Whether it is a guard's verdict, and not just any `ok` or `errors`."""
-    return is_conclusive(outcome.name) or is_guard(program, outcome.effect.value.scope)
+    value = outcome.effect.value
+    if polarity(outcome.name) is False and not outcome.skipped and outcome.name != value.scope.name:
+        # That nothing is listed against it concludes something only at the end of a check.
+        is_result = value.op == "return" or is_conclusive(outcome.name)
+        return is_result and (
+            is_guard(program, value.scope) or is_plain_check(value.scope) or outcome.effect.result == ()
+        )
+    if is_guard(program, value.scope):
+        return True
+    is_near = len({step.value.scope for step in outcome.effect.trail()}) <= _NEAR
+    return is_conclusive(outcome.name) and (is_check(value.scope) or (is_near and not outcome.skipped))
+
+
+_NEAR = 3  # functions; further than that, a name alone is too little to go on
+
+
+def swallowed(program: Program, handler: Condition) -> Outcome | None:
+    """The handler carries on past a check that its `try` would have made."""
+    attempt, function = handler.twin, handler.scope
+    if attempt is None or handler.ending not in ("", "continue") or not all(map(_only_reports, handler.body)):
+        return None
+    rest = [each for each in function.conditions if each.kind == "succeeded" and each.twin is attempt]
+    lost = [*attempt.body, *(value for each in rest if handler.ending for value in each.body)]
+    guards = [call for call in attempt.body if call.op == "call" and _runs_a_guard(program, call)]
+    objections = [each for each in rejections(program, lost) if each.op != "raise" and each.when is not attempt]
+    if not is_guard(program, function):
+        objections = [each for each in objections if _depends_on(each, guards)]
+    objections += [
+        call for call in guards if not call.users and any(each.find("raise") for each in program.links.callees(call))
+    ]
+    if not objections:
+        return None
+    effect = Effect(objections[0], UNKNOWN, None, Scenario(program, function))
+    return Outcome(True, effect, f"the check at line {objections[0].line} is skipped", function.name, objections[0])
+
+
+def _only_reports(value: Value) -> bool:
+    return value.op not in ("update", "setattr", "setitem", "raise", "exit", "return", "yield") and (
+        (value.op != "bind" or value.args[0].op == "caught")
+        and (value.op != "call" or bool(value.users) or is_logging(value))
+    )
+
+
+def _runs_a_guard(program: Program, call: Value) -> bool:
+    return mentions(call.name, GUARD | CHECK) and any(is_guard(program, each) for each in program.links.callees(call))
+
+
+def _depends_on(rejection: Value, guards: list[Value]) -> bool:
+    tests = (each.test for each in rejection.conditions if each.test and each.kind != "except")
+    return bool(guards) and any(value in guards for test in tests for value in test.ancestors())
 
 
 def _outcomes(program: Program, effect: Effect) -> Iterator[Outcome]:
@@ -74,18 +133,34 @@ def _outcomes(program: Program, effect: Effect) -> Iterator[Outcome]:
     elif value.op == "return":
         if (verdict := verdict_returned(function, result)) is not None:
             yield Outcome(verdict, effect, f"`{function.name}` returns {show(result)}", function.name)
-    elif value.op in ("bind", "setattr", "setitem"):
-        if (verdict := verdict_under(value.name, result)) is not None:
+    elif value.op in ("bind", "choice", "merge", "setattr", "setitem"):
+        is_final = not any(user.op in ("update", "merge", "choice") and user.name == value.name for user in value.users)
+        if is_final and (verdict := verdict_under(value.name, result)) is not None:
             yield Outcome(verdict, effect, f"`{value.name}` is {show(result)}", value.name)
     elif value.op == "compare" and result is True and _is_within_tolerance(effect):
         yield Outcome(True, effect, f"`{spell(value)}` holds", next(iter(names_given(value)), function.name))
+    elif value.op == "or" and result is True and _admits_everything(effect):
+        yield Outcome(True, effect, f"`{spell(value)}` admits everything", "admitted")
 
 
 def _is_within_tolerance(effect: Effect) -> bool:
+    """A distance that has become zero, under a bound that is not a literal zero."""
     compare = effect.value
     small, large = compare.args if compare.name in ("<", "<=") else compare.args[::-1]
-    known = effect.scenario.value(small)
-    return compare.name[0] in "<>" and small in effect.scenario.touched and is_number(known) and large.op != "const"
+    if compare.name[0] not in "<>" or effect.scenario.value(small) != 0 or large.const == 0:
+        return False
+    return small in effect.scenario.touched and is_distance(effect)
+
+
+def is_distance(effect: Effect) -> bool:
+    names = (name_of(step.value) for step in effect.trail())
+    return any(mentions(name, DISTANCE) for name in names)
+
+
+def _admits_everything(effect: Effect) -> bool:
+    """`not allowed or item in allowed`, with `allowed` empty."""
+    tests = (operand.bare for operand in effect.value.args)
+    return any(each.op == "compare" and each.name == "in" and each.args[1] in effect.scenario.touched for each in tests)
 
 
 def _branches(program: Program, effect: Effect) -> Iterator[Outcome]:
@@ -108,11 +183,13 @@ def rejection_in(program: Program, arm: Condition, *, directly: bool = False) ->
 
 
 def rejections(program: Program, values: Iterable[Value]) -> Iterator[Value]:
-    for value in values:
-        if value.op == "raise" or (value.op == "update" and _adds_a_problem(value)):
-            yield value
-        elif value.op in ("return", "exit", "bind", "setattr", "setitem") and _literal_verdict(program, value) is False:
-            yield value
+    return (value for value in values if _rejects(program, value))
+
+
+def _rejects(program: Program, value: Value) -> bool:
+    if value.op in ("return", "exit", "bind", "setattr", "setitem"):
+        return _literal_verdict(program, value) is False
+    return value.op == "raise" or (value.op == "update" and _adds_a_problem(value))
 
 
 def _literal_verdict(program: Program, value: Value) -> bool | None:
@@ -123,10 +200,12 @@ def _literal_verdict(program: Program, value: Value) -> bool | None:
         return truth(known) is False
     if value.op != "return":
         return verdict_under(value.name, known)
-    if type(known) is int and (is_check(value.scope) or value.scope.name == "main"):
-        return known == 0
     return verdict_returned(value.scope, known)
 
 
 def _adds_a_problem(update: Value) -> bool:
-    return polarity(update.name) is False and update.args[1].name in ("append", "add", "extend")
+    if update.args[1].name not in ("append", "add", "extend"):
+        return False
+    # Whatever a check adds to a list that it was handed is a complaint.
+    handed = is_plain_check(update.scope)
+    return polarity(update.name) is False or (handed and any(each.op == "param" for each in update.alternatives()))

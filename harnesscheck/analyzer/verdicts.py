@@ -1,15 +1,18 @@
 """Verdicts in their forms: booleans, lists of violations, exit statuses, words, enums, tuples and result objects."""
 
+import posixpath
 from functools import lru_cache
 
 from harnesscheck.analyzer.flow.constants import TRUTHY, Known, Record, Symbol, is_empty, is_number, truth
-from harnesscheck.analyzer.program import Program, once_each
+from harnesscheck.analyzer.program import Program, once, once_each
 from harnesscheck.analyzer.values import Scope
 from harnesscheck.analyzer.vocabulary import verdicts as vocabulary
+from harnesscheck.analyzer.vocabulary.scores import is_score_name
 from harnesscheck.analyzer.vocabulary.words import mentions, words
 
 _GOOD = vocabulary.CONCLUSIVE | vocabulary.FAVOURABLE
 _BAD = vocabulary.DAMNING | vocabulary.UNFAVOURABLE
+_ROUNDS = {"first", "second", "third", "final", "forward", "backward", "single", "multi", "one", "two", "per"}
 _NEGATING = {"no", "not", "non"}
 _NOT_VERDICTS = {
     "allow",
@@ -32,7 +35,7 @@ _NOT_VERDICTS = {
 def polarity(name: str) -> bool | None:
     """True if the name's being true is a pass (`is_valid`), False if that is a failure (`violations`)."""
     parts = words(name)
-    if not parts or parts[0] in _NOT_VERDICTS:
+    if not parts or parts[0] in _NOT_VERDICTS or (parts[-1] == "pass" and not _ROUNDS.isdisjoint(parts)):
         return None
     word = (
         parts[1] if parts[0] in ("is", "has", "was") and len(parts) > 1 and parts[-1] not in _GOOD | _BAD else parts[-1]
@@ -81,7 +84,9 @@ def verdict_returned(function: Scope, known: Known) -> bool | None:
     if isinstance(known, tuple) and known and isinstance(known[0], bool | str | Symbol):
         known = known[0]
     if polarity(function.name) is not None:
-        return verdict_under(function.name, known)
+        return verdict_under(function.name, known) if known is not TRUTHY or not polarity(function.name) else None
+    if type(known) is int and _returns_a_status(function):
+        return known == 0
     if not is_check(function):
         return None
     if isinstance(known, bool):
@@ -91,20 +96,23 @@ def verdict_returned(function: Scope, known: Known) -> bool | None:
     return word_verdict(known)
 
 
+def _returns_a_status(function: Scope) -> bool:
+    constants = [end.args[0].const for end in function.returns]
+    return (function.name == "main" or is_check(function)) and all(type(each) is int for each in constants)
+
+
 def _true_is_a_pass(function: Scope) -> bool:
-    """`check_scope` passes on true; `check_for_leaks` and `needs_review` do not."""
-    first, parts = words(function.name)[:1], set(words(function.name))
-    asks_otherwise = first in (
-        ("should",),
-        ("needs",),
-        ("has",),
-        ("is",),
-        ("requires",),
-        ("uses",),
-        ("can",),
-        ("contains",),
+    """`check_scope` and `scope_gate` pass on true; `check_for_leaks` and `needs_review` do not."""
+    parts = words(function.name)
+    is_named_for_it = (
+        not parts or parts[0] in _VERBS or parts[-1] in ("gate", "guard", "check", "verdict", "call", "run")
     )
-    return not (asks_otherwise or parts & {*_BAD, "for", "if", "enabled", "leak", "leakage", "contamination", "exists"})
+    asks_otherwise = parts[:1] in (("should",), ("needs",), ("has",), ("is",), ("requires",), ("can",), ("contains",))
+    return is_named_for_it and not asks_otherwise and _ASKS_OTHERWISE.isdisjoint(parts)
+
+
+_VERBS = vocabulary.FIRST_WORD_OF_A_CHECK | {"gate", "judge", "grade", "admit", "approve", "authorize", "evaluate"}
+_ASKS_OTHERWISE = _BAD | {"for", "if", "enabled", "leak", "leakage", "contamination", "exists", "duplicate", "changed"}
 
 
 def _lists_problems(function: Scope) -> bool:
@@ -125,11 +133,25 @@ def is_check(function: Scope) -> bool:
     return function.kind == "function" and (is_named_guard(function) or mentions(function.name, vocabulary.CHECK))
 
 
+def is_plain_check(function: Scope) -> bool:
+    """`check_scope` or `validate_patch`: its job is to object, where a scorer's is to measure."""
+    first = next(iter(words(function.name)), "")
+    return first in vocabulary.FIRST_WORD_OF_A_CHECK and not mentions(function.name, vocabulary.MACHINERY)
+
+
 @once_each
 def is_guard(program: Program, function: Scope) -> bool:
     """Whether the function decides that something passes: it is named so, and it can end in more than one way."""
     parts = words(function.name)
-    if function.kind != "function" or not parts or parts[0] in _PRESENTS or parts[-1] in _SETS_UP:
+    if function.name == "main" or function.kind == "module":
+        return _is_a_gate_script(function)
+    if (
+        function.kind != "function"
+        or mentions(function.name, vocabulary.MACHINERY)
+        or not parts
+        or parts[0] in _PRESENTS
+        or parts[-1] in _SETS_UP
+    ):
         return False
     conclusive = polarity(function.name) is not None and mentions(
         function.name, vocabulary.CONCLUSIVE | vocabulary.DAMNING
@@ -138,6 +160,13 @@ def is_guard(program: Program, function: Scope) -> bool:
         return False
     ends = [*function.returns, *function.find("raise"), *function.find("exit")]
     return len(ends) > 1 or any(end.op == "return" and end.args[0].bare.op in _COMPUTED_VERDICTS for end in ends)
+
+
+def _is_a_gate_script(main: Scope) -> bool:
+    statuses = (end.args[0].const for end in (*main.find("exit"), *main.returns))
+    return mentions(posixpath.basename(main.path), vocabulary.GUARD) and any(
+        type(each) is int and each for each in statuses
+    )
 
 
 _PRESENTS = {
@@ -162,4 +191,30 @@ _COMPUTED_VERDICTS = ("compare", "not", "and", "or", "choice", "merge", "update"
 def is_conclusive(name: str) -> bool:
     """Whether the name alone shows that it holds a check's verdict."""
     last = words(name)[-1:]
-    return bool(last) and (last[0] in vocabulary.CONCLUSIVE | vocabulary.DAMNING or last[0] in ("verdict", "decision"))
+    return (
+        bool(last)
+        and (last[0] != "pass" or polarity(name) is not None)
+        and (last[0] in vocabulary.CONCLUSIVE | vocabulary.DAMNING or last[0] in ("verdict", "decision"))
+    )
+
+
+@once
+def near_verdicts(program: Program) -> list[Scope]:
+    """The scopes that hold a verdict, and what they call by name. A cheap first sieve, from the index alone."""
+    named = {name for name in program.names("def") if mentions(name, _TELLING) or is_score_name(name)}
+    near = {scope for scope in program.scopes if scope.name == "main" or scope.name in named or is_check(scope)}
+    if checks := [name for name in named if words(name)[0] in vocabulary.FIRST_WORD_OF_A_CHECK]:
+        near.update(program.scopes_with("call", *checks))
+    for op in ("bind", "label", "setattr", "setitem"):
+        if names := [name for name in program.names(op) if is_conclusive(name) or name in vocabulary.ASSERTIONS]:
+            near.update(program.scopes_with(op, *names))
+    callers = program.code.index("call")
+    for _ in range(_CALLS_AWAY):
+        called = {name for name, scopes in callers.items() if len(scopes) <= _COMMON and not near.isdisjoint(scopes)}
+        near.update(scope for scope in program.scopes if scope.name in called)
+    return [scope for scope in program.scopes if scope in near]
+
+
+_TELLING = _GOOD | _BAD | vocabulary.GUARD | vocabulary.CHECK
+_CALLS_AWAY = 3
+_COMMON = 40  # a name that more scopes call is a utility's

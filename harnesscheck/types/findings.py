@@ -1,5 +1,6 @@
 """What a rule reports."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -42,3 +43,11 @@ def blocker(message: str, *evidence: Evidence, withhold: str = "", holds: str = 
 def limit(message: str, *evidence: Evidence, withhold: str = "", holds: str = "") -> Finding:
     """A fault that needs a non-default setting, that the code announces, or that has an unresolved step."""
     return Finding(Level.LIMIT, message, evidence, withhold, holds)
+
+
+def distinct(steps: Iterable[Evidence]) -> list[Evidence]:
+    """The first step on each line."""
+    first: dict[tuple[str, int], Evidence] = {}
+    for step in steps:
+        first.setdefault((step.path, step.line), step)
+    return list(first.values())

@@ -15,8 +15,8 @@ Known = Any
 
 class Vague(Enum):
     UNKNOWN = "unknown"
-    TRUTHY = "something"
-    FALSY = "nothing"  # None or empty
+    TRUTHY = "truthy"
+    FALSY = "falsy"  # None or empty
     RAISES = "an exception"  # computing it fails
 
 
@@ -231,8 +231,9 @@ def _builtin(name: str, subject: Known, arguments: list[Known]) -> Known:
         return _of_number(name, subject)
     if name == "loads":
         return RAISES if subject in ("", None) else UNKNOWN
-    if name in ("max", "min") and len(arguments) > 1:
-        return (max if name == "max" else min)(arguments) if all(map(is_number, arguments)) else UNKNOWN
+    if name in ("max", "min") and (len(arguments) > 1 or (isinstance(subject, tuple) and subject)):
+        among = arguments if len(arguments) > 1 else subject
+        return (max if name == "max" else min)(among) if all(map(is_number, among)) else UNKNOWN
     if subject is None and name in ("len", "sum", "any", "all", "max", "min"):
         return RAISES
     if is_empty(subject):

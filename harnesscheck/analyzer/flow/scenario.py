@@ -285,8 +285,9 @@ class Scenario:
             return self._record(list(call.keywords.items()), call.name == "dict" and not call.positional)
         if call.name == "isinstance" and len(call.args) == 3:
             return _is_instance(self.value(call.args[1]), call.args[2])
-        if call.name in ("max", "min", "next") and "default" in call.labels and call.positional:
-            return self.value(call.keywords["default"]) if constants.is_empty(self.value(call.args[1])) else UNKNOWN
+        default = (call.default or call.keywords.get("default")) if call.name in ("max", "min", "next") else None
+        if default and constants.is_empty(self.value(call.args[1])):
+            return self.value(default)
         receiver = self.value(call.args[0]) if call.const else UNKNOWN
         return constants.call(call.name, receiver, [self.value(each) for each in call.positional], call.const)
 

@@ -9,7 +9,7 @@ from harnesscheck.analyzer.flow.scenario import Scenario
 from harnesscheck.analyzer.link.calls import Link
 from harnesscheck.analyzer.link.names import is_property
 from harnesscheck.analyzer.program import Program
-from harnesscheck.analyzer.values import Condition, Scope, Value
+from harnesscheck.analyzer.values import MUTATORS, Condition, Scope, Value
 
 _HIGHEST = 5  # callers of callers
 _DEEPEST = 3  # callees of callees
@@ -87,25 +87,36 @@ class _Inquiry:
         pending: list[tuple[Scenario, list[Value], Effect | None, int]] = [(scenario, settled, None, 0)]
         seen = set()
         for scenario, settled, cause, height in pending:
-            for returned in self._propagate(scenario, settled, cause) if self._scopes <= 2 * _EFFORT else ():
-                for use in self._uses(scenario.scope) if height < _HIGHEST and self._scopes < _EFFORT else ():
-                    if use not in seen:
-                        seen.add(use)
+            for effect in self._propagate(scenario, settled, cause) if self._scopes <= 2 * _EFFORT else ():
+                for uses, known in self._leaving(effect) if height < _HIGHEST and self._scopes < _EFFORT else ():
+                    for use in (use for use in uses[:_MOST_CALLERS] if use not in seen):
                         outer = self.scenario(use.scope)
-                        start = outer.assume(use, returned.result)
+                        # What fails for one call fails for those that follow it.
+                        later = [each for each in uses if each.scope is use.scope and each.index >= use.index]
+                        start = [value for each in later for value in outer.assume(each, known)]
                         outer.take(use.when)
-                        pending.append((outer, start, returned, height + 1))
+                        seen.add(use)
+                        pending.append((outer, start, effect, height + 1))
         return self.effects
 
-    def _uses(self, function: Scope) -> list[Value]:
-        links = self.program.links
-        if function.owner and is_property(function):
-            return links.attribute_reads(function.owner, function.name)[:_MOST_CALLERS]
-        return [link.call for link in links.incoming(function) if link.call.users][:_MOST_CALLERS]
+    def _leaving(self, effect: Effect) -> Iterator[tuple[list[Value], Known]]:
+        """Where other scopes get the effect's result: from a call, or from an attribute that is set once."""
+        links, value, function = self.program.links, effect.value, effect.value.scope
+        if value.op == "return" and function.owner and is_property(function):
+            yield links.attribute_reads(function.owner, function.name), effect.result
+        elif value.op == "return":
+            yield [link.call for link in links.incoming(function) if link.call.users], effect.result
+        elif value.op == "setattr" and function.name == "__init__" and function.owner and value.args[0].is_self:
+            if links.attribute_writes(function.owner, value.name) == [value] and truth(effect.result):
+                yield links.attribute_reads(function.owner, value.name), effect.result
+        elif isinstance(effect.result, Record) and any(user.name == "append" for user in value.users):
+            for cls in links.classes(value):
+                numbers = ((name, item) for name, item in effect.result.entries if type(item) is float)
+                yield from ((links.attribute_reads(cls, name), item) for name, item in numbers)
 
     def _propagate(self, scenario: Scenario, settled: Iterable[Value], cause: Effect | None) -> list[Effect]:
-        """Returns the effects that are returns."""
-        values, returned = scenario.scope.values, []
+        """Returns the effects in this scope. Those in callees are only recorded."""
+        values, own = scenario.scope.values, []
         causes = dict.fromkeys([value.index for value in settled], cause)
         queue = sorted(causes)
         while queue:
@@ -120,18 +131,14 @@ class _Inquiry:
             effect = Effect(value, result, self._causes.get(value), scenario)
             self.effects.append(effect)
             scenario.touched.add(value)
-            if value.op == "return":
-                returned.append(effect)
+            own.append(effect)
             if result is RAISES or (reached and value.op in ("return", "raise", "exit")):
                 break
-            for following in (
-                *(value.users if result is not UNKNOWN else ()),
-                *self._controlled(scenario, value, result),
-            ):
+            for following in (*_dependants(value, result), *self._controlled(scenario, value, result)):
                 if following not in scenario.touched:
                     causes[following.index] = causes.get(following.index) or effect
                     heapq.heappush(queue, following.index)
-        return returned
+        return own
 
     def _controlled(self, scenario: Scenario, test: Value, result: Known) -> Iterator[Value]:
         if test.op == "test" and test.name != "with" and truth(result) is not None:
@@ -154,19 +161,25 @@ class _Inquiry:
             elif (literal := argument or (None if "**" in given else parameter.default)) and literal.op == "const":
                 inner.assume(parameter, literal.const)
         self._entered.append(callee)
-        before = len(self.effects)
-        returned = self._propagate(inner, settled, self._causes.get(link.call))
+        effects = self._propagate(inner, settled, self._causes.get(link.call))
         self._entered.pop()
-        if any(
-            effect.stops and effect.scenario is inner and inner.reached(effect.value.when)
-            for effect in self.effects[before:]
-        ):
+        if any(effect.stops and inner.reached(effect.value.when) for effect in effects):
             return RAISES
+        returned = [effect for effect in effects if effect.value.op == "return"]
         last = returned[-1] if returned else None
         if last is None or not (inner.reached(last.value.when) or last.value is callee.returns[-1]):
             return UNKNOWN
         self._causes[link.call] = last
         return join([effect.result for effect in returned])
+
+
+def _dependants(value: Value, result: Known) -> Iterator[Value]:
+    for user in value.users if result is not UNKNOWN else ():
+        # That an object exists is not owed to whatever settled one of its fields.
+        if not (isinstance(result, Record) and result.entries and user.op in ("test", "not", "compare")):
+            yield user
+        if user.op == "call" and user.name in MUTATORS:
+            yield from user.users
 
 
 def arms_of(test: Value) -> list[Condition]:

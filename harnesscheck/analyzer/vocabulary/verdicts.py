@@ -36,3 +36,22 @@ FAILING = terms(
     "fail failed failure reject rejected deny denied block blocked incorrect error errored invalid unsafe abort "
     "unknown inconclusive not no skipped skip"
 )
+
+# A script whose exit status is a gate.
+GATE_COMMAND = terms("gate gates gating guard verify regression regressions leak leakage threshold thresholds")
+# Something that does the checking, so that without it nothing is checked.
+CHECKER = terms("judge grader verifier validator checker guard guardrail verdict judgement judgment")
+# A measure of which less is better, so that zero passes any tolerance.
+DISTANCE = terms("dist distance error err delta diff difference deviation drift gap loss divergence regression drop")
+# Switches by which a user asks for no check.
+OPT_OUT = terms("no skip disable disabled without bypass")
+FIRST_WORD_OF_A_CHECK = terms("check validate verify guard enforce audit")
+# A check of these is a probe of the machine, and not a verdict on anyone's work.
+MACHINERY = terms(
+    "gpu cuda docker container image install installed installation connection connectivity port dependency "
+    "dependencies version update updates server ssl tls disk memory network"
+)
+# Collections of what is to be checked. With none of them, a pass says nothing.
+CHECKLIST = terms("checks criteria assertions expectations tests cases probes validators verifiers verdicts rubrics")
+# Verdicts that say that something was seen to be so, where an empty list of errors says only that nothing was seen.
+ASSERTIONS = terms("passed pass ready verified correct resolved approved accepted healthy")

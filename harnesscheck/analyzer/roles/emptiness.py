@@ -1,0 +1,153 @@
+"""Whether a collection can be empty, and why."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from harnesscheck.analyzer.flow.steps import Step, insertion
+from harnesscheck.analyzer.flow.upstream import kept, upstream
+from harnesscheck.analyzer.libraries import EXIT_STATUS_FIELDS
+from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.spelling import name_of, spell
+from harnesscheck.analyzer.values import Condition, Value
+from harnesscheck.types.findings import Evidence
+
+Why = Literal["failure", "filter", "listing", "missing"]
+_LISTINGS = ("glob", "rglob", "iglob", "listdir", "iterdir", "findall")
+_SAME_LENGTH = ("enumerate", "zip", "items", "keys", "len")
+_EFFORT = 120
+
+
+@dataclass(frozen=True)
+class Emptiness:
+    why: Why
+    place: Evidence
+
+
+def population(value: Value) -> Value:
+    """The collection that a loop, a comprehension without a filter, or a length is over."""
+    while True:
+        bare = value.bare
+        if bare.op == "comp" and "if" not in bare.labels:
+            value = bare.args[1]
+        elif bare.op == "call" and bare.name in _SAME_LENGTH and (bare.const or bare.positional):
+            value = bare.args[not bare.const]
+        elif bare.op == "call" and bare.name in ("list", "sorted", "set", "tuple", "values") and (same := kept(bare)):
+            value = same
+        else:
+            return value
+
+
+def sources(collection: Value) -> list[Value]:
+    """It, and the collections in its scope that it has one item for each of."""
+    found = [collection]
+    for each in found:
+        changes = each.scope.find("update", each.name) if each.op in ("merge", "update") else [each.bare]
+        found += [source for change in (each.bare, *changes) for source in _fed_by(change) if source not in found]
+    return list(dict.fromkeys([*found, *(each.bare for each in found)]))
+
+
+def why_empty(program: Program, collection: Value) -> Emptiness | None:
+    """The most telling way for it to be empty, where nothing on the way from there looks at its size."""
+    found: list[Emptiness] = []
+    starts = [Step(collection)]
+    for start in starts:
+        for step in upstream(
+            program,
+            start.value,
+            calls=start.calls,
+            derived=False,
+            effort=_EFFORT,
+            stop=lambda step: _is_refused_empty(step.value, collection),
+        ):
+            if step.keys or _is_refused_empty(step.value, collection):
+                continue
+            found += _causes(step)
+            if len(starts) < 8:
+                starts += [
+                    step.to(each) for each in _fed_by(step.value) if all(each is not other.value for other in starts)
+                ]
+    order = ("failure", "listing", "filter", "missing")
+    return min(found, key=lambda each: order.index(each.why), default=None)
+
+
+def _fed_by(value: Value) -> Iterator[Value]:
+    """What it has one item for each of."""
+    if value.op in ("comp", "call") and (source := population(value)) is not value:
+        yield source
+    elif (
+        value.op == "update"
+        and value.args[1].name == "append"
+        and (loop := value.when)
+        and loop.kind == "for"
+        and loop.test
+    ):
+        yield population(loop.test)
+
+
+def _causes(step: Step) -> Iterator[Emptiness]:
+    value = step.value
+    if value.op == "comp" and "if" in value.labels:
+        yield Emptiness("filter", value.at(f"only items with `{spell(value.labelled('if')[0])}` are kept"))
+    elif value.op == "call" and value.name in _LISTINGS:
+        yield Emptiness("listing", value.at("this can find nothing"))
+    elif value.op in ("list", "dict", "tuple") and not value.args:
+        user = step.previous.value if step.previous else value
+        if any(condition.kind == "except" for condition in value.conditions):
+            yield Emptiness("failure", value.at("an error leaves it empty"))
+        elif user.op == "call" and user.default is value:
+            yield Emptiness("missing", user.at(f"it is empty when `{name_of(user)}` is missing"))
+        elif user.op in ("bind", "setattr"):
+            yield from _skipped_additions(step.trail())
+
+
+def _skipped_additions(trail: list[Step]) -> Iterator[Emptiness]:
+    for change in _additions(trail):
+        inside = list(_within_loop(change))
+        if failure := next((each for each in inside if _is_success(each)), None):
+            yield Emptiness("failure", (failure.twin or failure).at("an item that fails is left out"))
+        elif inside:
+            yield Emptiness("filter", inside[0].at("items are added only under this test"))
+
+
+def _additions(trail: list[Step]) -> list[Value]:
+    holder = trail[-2].value
+    if holder.op == "bind":
+        changes = [update.args[1] for update in holder.scope.find("update", holder.name)]
+    else:
+        reads = holder.scope.module.find("attr", holder.name)
+        changes = [user for read in reads if read.args[0].is_self for user in read.users if insertion(user)]
+    return changes if len(changes) == 1 else []  # several can cover all cases between them
+
+
+def _within_loop(change: Value) -> Iterator[Condition]:
+    conditions = list(change.conditions)
+    loop = next((at for at, each in enumerate(conditions) if each.kind == "for"), 0)
+    return (each for each in conditions[:loop] if not (each.twin and each.twin.ending in ("raise", "exit", "return")))
+
+
+def _is_success(condition: Condition) -> bool:
+    if condition.kind in ("try", "succeeded"):
+        handlers = (
+            each
+            for each in condition.scope.conditions
+            if each.kind == "except" and each.twin in (condition, condition.twin)
+        )
+        return any(each.ending in ("", "continue") for each in handlers)
+    test = condition.test
+    return test is not None and any(each.name in EXIT_STATUS_FIELDS for each in (test, *test.args))
+
+
+def _size_tests(value: Value) -> Iterator[Value]:
+    """The tests in its own scope of whether the collection has anything in it."""
+    for user in value.users:
+        if user.op in ("not", "and") or (
+            user.op in ("test", "choice") and user.name != "for" and user.args[0] is value
+        ):
+            yield user
+        elif user.op == "call" and user.name in ("len", "bool"):
+            yield from (each for each in user.users if each.op in ("compare", "not", "test", "and"))
+
+
+def _is_refused_empty(value: Value, start: Value) -> bool:
+    return value is not start and value.scope is not start.scope and value.op != "const" and any(_size_tests(value))

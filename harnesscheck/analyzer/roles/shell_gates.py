@@ -1,0 +1,50 @@
+"""The harness's own gates, where a script or a workflow runs one and discards its failure."""
+
+import posixpath
+from collections.abc import Iterator
+
+from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.vocabulary.verdicts import GATE_COMMAND
+from harnesscheck.analyzer.vocabulary.words import mentions
+from harnesscheck.sources.layout import standing
+from harnesscheck.sources.shell import MAY_MASK, Masked, masked_in_script, masked_in_workflow
+from harnesscheck.types.errors import UnreadableError
+
+_LAUNCHERS = ("python", "bash", "sh", "uv", "poetry", "pdm", "run", "exec", "time", "env", "timeout", "node")
+
+
+def masked_gates(program: Program) -> Iterator[tuple[str, str, Masked]]:
+    """The file, the gate as it is written there, and the command."""
+    snapshot = program.snapshot
+    for path in snapshot.paths:
+        is_workflow = path.startswith(".github/workflows/") and path.endswith((".yml", ".yaml"))
+        if not (is_workflow or path.endswith((".sh", ".bash", "Makefile"))) or standing(path) != "own":
+            continue
+        try:
+            text = snapshot.text(path) if MAY_MASK.search(snapshot.read(path)) else ""
+            commands = [*masked_in_workflow(text)] if is_workflow and text else [*masked_in_script(text)]
+        except UnreadableError as error:
+            program.unread[path] = str(error)
+            continue
+        yield from ((path, gate, command) for command in commands if (gate := _gate(program, command.words)))
+
+
+def _gate(program: Program, words: tuple[str, ...]) -> str:
+    """The first-party script or module that the command runs, if it is named as a gate."""
+    launching = (
+        word
+        for word in words
+        if not (word.lstrip("@").startswith(_LAUNCHERS) and "." not in word.rstrip("0123456789."))
+    )
+    run = next(
+        (
+            word
+            for word in launching
+            if word[:1] not in "-0123456789" and "=" not in word and ("$" not in word or "/" in word)
+        ),
+        "",
+    )
+    is_module = "-m" in words and words[words.index("-m") + 1 :][:1] == (run,)
+    name = f"{run.rpartition('.')[2]}.py" if is_module else posixpath.basename(run)
+    is_gate = mentions(posixpath.splitext(name)[0], GATE_COMMAND)
+    return run if is_gate and any(posixpath.basename(path) == name for path in program.snapshot.paths) else ""

@@ -1,0 +1,43 @@
+"""fail-open: a guard, judge or gate passes because its check could not run."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.roles.open_guards import Opening, openings
+from harnesscheck.analyzer.roles.shell_gates import masked_gates
+from harnesscheck.rules.registry import rule
+from harnesscheck.types.findings import Evidence, Finding, blocker, distinct, limit
+
+_MOST_ALIKE = 4
+
+
+@rule("fail-open")
+def fail_open(program: Program) -> Iterator[Finding]:
+    """A guard passes when its check cannot run."""
+    alike: dict[tuple[str, str], list[Opening]] = {}
+    for opening in openings(program):
+        alike.setdefault((opening.fallback.scope.name, opening.outcome.effect.value.scope.name), []).append(opening)
+    for first, *others in alike.values():
+        yield _report(first, others[:_MOST_ALIKE])
+    for path, gate, command in masked_gates(program):
+        step = Evidence(path, command.line, command.end_line, "its exit status is discarded")
+        found = limit(f"`{gate}` runs under `{command.by}`, so it cannot fail", step, withhold=f"that `{gate}` passed.")
+        yield replace(found, subjects=(gate,))
+
+
+def _report(opening: Opening, others: list[Opening]) -> Finding:
+    fallback, outcome = opening.fallback, opening.outcome
+    guard = outcome.effect.value.scope
+    name = f"`{guard.qualified_name or guard.path}`"
+    where = "" if fallback.scope is guard else f" in `{fallback.scope.name or fallback.scope.path}`"
+    *hops, verdict = outcome.evidence()
+    steps = [fallback.place, *opening.fallback_result(), *hops, *opening.wildcard(), verdict]
+    steps += [replace(other.fallback.place, note=f"the same when {other.fallback.when}") for other in others]
+    found = (blocker if opening.is_silent_and_certain else limit)(
+        f"{name} passes when {fallback.when}{where}: {outcome.says.replace(f'`{guard.name}` returns', 'it returns')}",
+        *distinct(steps),
+        withhold=f"that a pass from {name} means that its check ran.",
+        holds="the code warns when this happens." if opening.announced else "its verdict when the check does run.",
+    )
+    return replace(found, subjects=(guard.id,))
