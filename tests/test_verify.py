@@ -127,6 +127,7 @@ def test_a_missing_commit_is_named_and_rev_replaces_it(records, source, pin, com
         ("memory", "#boundary-and-evidence", "#scope", "citation", "no heading"),
         ("runtime", "SRC-1, `runner.py`", "SRC-1, `lib/runner.py`", "anchor", "no such path"),
         ("runtime", "`passes_screen`", "`screen_prompt`", "anchor", "`screen_prompt`"),
+        ("runtime", "`passes_screen`", "`Runner.passes_screen`", "anchor", "`Runner.passes_screen`"),
         ("runtime", "`--accuracy`", "`--best-score`", "anchor", "`--best-score`"),
         ("runtime", "status: uninspected", "status: observed", "status", "observed run"),
         ("runtime", "checkout|revert", "checkout|rejected", "status", "has matches"),

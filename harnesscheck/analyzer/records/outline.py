@@ -29,6 +29,11 @@ class Unit:
     def is_import(self) -> bool:
         return isinstance(self.node, ast.Import | ast.ImportFrom)
 
+    def lacks(self, member: str) -> bool:
+        """Whether it is a class that cannot have this attribute."""
+        is_plain = isinstance(self.node, ast.ClassDef) and not (self.node.bases or self.node.decorator_list)
+        return is_plain and {member, "__getattr__", "setattr", "__dict__"}.isdisjoint(self.names)
+
     def call_taking(self, line: int) -> tuple[int, int] | None:
         """The lines of the outermost call that has a keyword argument starting on this later line."""
         for node in ast.walk(self.node):

@@ -103,8 +103,9 @@ def _named(row: Line, column: int, entries: set[str]) -> Iterator[str]:
 
 
 def _parts(cell: str) -> list[str]:
-    plain = re.sub(r"\([^()]*\)|:[^;]*", "", cell)  # without the remarks on each layer
-    return [part.strip("` .") for part in re.split("[;,]", plain) if part.strip("` .")]
+    """The layers that a cell lists, without its remarks on them."""
+    parts = (part.strip("` .") for part in re.split("[;,]", re.sub(r"\([^()]*\)|:[^;]*|\. .*", "", cell)))
+    return [part for part in parts if 0 < len(part.split()) <= 3 and not re.match(r"(no|not|none)\b", part)]
 
 
 def _key(member: Member, key: str) -> Place:

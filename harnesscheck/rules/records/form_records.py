@@ -107,7 +107,10 @@ def route_fields(audit: Audit) -> Iterator[Finding]:
 
 def statuses(audit: Audit) -> Iterator[Finding]:
     for line in audit.records.lines:
-        if (status := syntax.conclusion_status(line.text)) and status[1] not in STATUSES and line.member not in DERIVED:
+        status = syntax.conclusion_status(line.text)
+        # With other markup, a line that goes on past its first word is a sentence and not a field.
+        is_field = status and (line.raw.removeprefix("- ")[:1].isalpha() or " " not in status[1].strip("."))
+        if status and is_field and status[1] not in STATUSES and line.member not in DERIVED:
             yield fault(audit, line, f"`{status[1]}` is not a conclusion status. They are {listed(STATUSES)}")
     for record in audit.records.records.values():
         layers = [layer for _, layer, _ in record.statuses]

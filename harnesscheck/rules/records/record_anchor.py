@@ -43,7 +43,17 @@ def unanchored(audit: Audit) -> list[Mention]:
         and (mention.source or not (mention.record in absences or names.is_disowned(mention)))
     }
     absent = names.absent_words({word for words in needs.values() for word in words}, audit.files, audit.cited_files)
-    return [mention for mention, words in needs.items() if absent.intersection(words)]
+    return [mention for mention, words in needs.items() if absent.intersection(words) or _is_no_member(mention, audit)]
+
+
+def _is_no_member(mention: Mention, audit: Audit) -> bool:
+    """`Runner.save`, when the records' only `Runner` inherits nothing and has no `save`."""
+    *_, owner, member = f"..{names.symbol_in(mention.text)}".split(".")
+    classes = [unit for path in audit.cited_files if owner for unit in audit.units_named(path, owner)]
+    if len(classes) != 1 or not classes[0].lacks(member):
+        return False
+    texts = audit.files.small_texts.values()
+    return sum(text.count(f"class {owner}") for text in texts) == 1 and all(f"{owner}.{member}" not in t for t in texts)
 
 
 def _words(mention: Mention, audit: Audit) -> list[str]:

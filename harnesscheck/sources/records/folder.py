@@ -42,6 +42,7 @@ def read_records(location: Path) -> RecordSet:
         and line.cells
         and syntax.SOURCE_ID.fullmatch(line.cells[0].strip("`"))
     )
+    register = tuple(row for row in register if row.section.lower() == "source register") or register
     found = RecordSet(
         dialect=dialect,
         pin=_pin(members, register),
