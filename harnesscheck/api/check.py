@@ -8,13 +8,14 @@ from harnesscheck.analyzer.codebase import Progress
 from harnesscheck.analyzer.coverage import require_something_to_analyse
 from harnesscheck.analyzer.program import Program
 from harnesscheck.api.baseline import Baseline
+from harnesscheck.api.record_sets import with_drift
 from harnesscheck.api.review import review_program
 from harnesscheck.reports.text import counted
 from harnesscheck.rules.registry import Rule
 from harnesscheck.rules.suppression.known import fingerprint, match_known
 from harnesscheck.rules.suppression.policy import Policy
 from harnesscheck.sources.baseline import Fingerprint
-from harnesscheck.sources.history import before_change
+from harnesscheck.sources.history import before_change, folder_of
 from harnesscheck.sources.settings import read_settings
 from harnesscheck.sources.target import Target, open_target
 from harnesscheck.types.report import Report
@@ -45,7 +46,8 @@ def check(
         accepted = Baseline(snapshot, baseline, may_create=update_baseline)
         base = None if since is None else before_change(snapshot, since)
         program = Program(snapshot, cache=cache, progress=progress)
-        report = policy.apply(program, review_program(program, policy.rules, with_graph=with_graph))
+        report = review_program(program, policy.rules, with_graph=with_graph)
+        report = policy.apply(program, with_drift(report, snapshot, policy.settings.records, cache=cache))
         found = [fingerprint(program, finding) for finding in report.findings]
 
         def was_looked_for(entry: Fingerprint) -> bool:
@@ -69,6 +71,7 @@ def check(
     return replace(
         report,
         command="check",
+        subject=replace(report.subject, folder=folder_of(snapshot)),
         findings=tuple(finding for index, finding in enumerate(report.findings) if index not in old),
         suppressed=(*report.suppressed, *known),
         coverage=replace(report.coverage, notes=(*report.coverage.notes, *notes)),

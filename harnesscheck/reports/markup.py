@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from harnesscheck.reports.text import names_apart, printable
 from harnesscheck.types.findings import Evidence
+from harnesscheck.types.records import RecordEvidence
 from harnesscheck.types.report import Subject
 
 _ACTIVE = re.compile(
@@ -55,8 +56,8 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def permalink(subject: Subject, step: Evidence) -> str | None:
-    """The lines at the commit that was read. A working tree has no address that would stay true."""
-    if not (subject.url and subject.revision):
+    """The lines at the commit that was read. A working tree has no address that would stay true, nor have records."""
+    if not (subject.url and subject.revision) or isinstance(step, RecordEvidence):
         return None
     lines = f"#L{step.line}" * (step.line > 0) + f"-L{step.end_line}" * (step.end_line > step.line)
     path = quote(subject.folder + step.path, errors="surrogateescape")

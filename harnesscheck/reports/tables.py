@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 from harnesscheck.reports.summary import SUPPRESSED_BY
 from harnesscheck.types.findings import Evidence
@@ -42,7 +43,13 @@ class Table:
 
 def tables(report: Report) -> list[Table]:
     found = [_records(report), _quotes(report), _claims(report), *_comparisons(report), _promises(report)]
-    return [table for table in (*found, *_suppressed(report)) if table.rows]
+    return [_without_empty_columns(table) for table in (*found, *_suppressed(report)) if table.rows]
+
+
+def _without_empty_columns(table: Table) -> Table:
+    used = [any(column) or index < 2 for index, column in enumerate(zip(*table.rows, strict=True))]
+    rows = [tuple(compress(row, used)) for row in table.rows]
+    return replace(table, header=tuple(compress(table.header, used)), rows=rows)
 
 
 def _row(*cells: str | Evidence | Cell | None) -> tuple[Cell, ...]:
@@ -55,14 +62,17 @@ def _worst_first(rows: Sequence[tuple[Cell, ...]]) -> list[tuple[Cell, ...]]:
 
 
 def _records(report: Report) -> Table:
-    rows = [_row(Status(record.status), Name(record.id)) for record in report.records]
-    return Table("Records", ("Status", "Record"), _worst_first(rows), tab="Records")
+    rows = [_row(Status(record.status), Name(record.id), record.basis) for record in report.records]
+    return Table("Records", ("Status", "Record", "Rests on"), _worst_first(rows), tab="Records")
 
 
 def _quotes(report: Report) -> Table:
     astray = [quote for quote in report.quotes if quote.status != "found"]
-    rows = [_row(Status(quote.status), Name(f"{quote.member}:{quote.line}"), Name(quote.path)) for quote in astray]
-    return Table("Quotes not found as stated", ("Status", "Quoted at", "From"), _worst_first(rows))
+    rows = [
+        _row(Status(quote.status), Name(f"{quote.member}:{quote.line}"), Name(quote.path), Name(quote.now))
+        for quote in astray
+    ]
+    return Table("Quotes not found as stated", ("Status", "Quoted at", "From", "Now at"), _worst_first(rows))
 
 
 def _claims(report: Report) -> Table:

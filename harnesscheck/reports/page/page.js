@@ -23,6 +23,8 @@ function show(next) {
     row.element.addEventListener("pointerleave", () => light(selected));
   }
   drawn.rows[0]?.element.setAttribute("tabindex", 0);
+  const frame = canvas.parentElement;
+  frame.scrollLeft = (frame.scrollWidth - frame.clientWidth) / 2; // a narrow screen starts on the state
   const count = new Set(drawn.rows.map((row) => row.node)).size;
   const rest = count < nodes.length ? "; the filter finds the others" : "";
   byId("extent").textContent = `Showing ${count} of ${nodes.length.toLocaleString("en")} nodes${rest}.`;
@@ -31,8 +33,9 @@ function show(next) {
 // Brings forward a node and what it is wired to, or else what the filter matches.
 function light(node) {
   const chosen = new Set(node ? family(node) : []), near = new Set();
+  const readers = new Set(drawn.wires.filter((wire) => wire.from.side === 1 && chosen.has(wire.from.node)).map((wire) => wire.to));
   for (const wire of drawn.wires) {
-    const on = chosen.has(wire.from.node) || chosen.has(wire.to.node);
+    const on = chosen.has(wire.from.node) || chosen.has(wire.to.node) || readers.has(wire.from);
     if (on) near.add(wire.from).add(wire.to);
     wire.element.classList.toggle("on", on);
     wire.element.classList.toggle("off", node ? !on : !(nodeMatches(wire.from.node) || nodeMatches(wire.to.node)));
