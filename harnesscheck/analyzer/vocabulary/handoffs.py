@@ -1,6 +1,6 @@
 """Words for what one part of a harness hands to another."""
 
-from harnesscheck.analyzer.vocabulary.words import terms
+from harnesscheck.analyzer.vocabulary.words import terms, words
 
 # A stored field that says which data the other fields describe.
 PROVENANCE = terms("split dataset subset benchmark")
@@ -13,8 +13,28 @@ EDITABLE = terms("editable mutable writable writeable modifiable evolvable")
 ALLOWING = terms("allowed allowlist whitelist")
 EDITOR = terms("agent candidate proposer edit edits write writes change changes")
 JUDGING = terms("gate gating judge grader grade grading verifier scorer scoring evaluator")
+CHECKING = JUDGING | terms("check checks checker checkers guard guards assertions eval evals graders verify validate")
 # Words that turn a name into another thing's name, so that `min_score` is no misspelling of `score`.
 QUALIFYING = terms(
     "min max num n total avg mean std count best last first prev previous new old default base raw final id ids "
     "path dir file url key type name no not per train test val dev input output"
 )
+
+
+def is_respelling(first: str, second: str) -> bool:
+    """The same words, cased, joined or shortened differently: `env` and `environment`, `task-id` and `taskId`."""
+    one, other = words(first), words(second)
+    if first == second or not one or not other:
+        return False
+    different = [sorted(pair, key=len) for pair in zip(one, other, strict=False) if pair[0] != pair[1]]
+    if len(one) == len(other) and len(different) == 1:
+        short, long = different[0]
+        return len(short) > 2 and long.startswith(short) and not short.isdigit()
+    return "".join(one) == "".join(other) or sorted(one) == sorted(other)
+
+
+def is_near(first: str, second: str) -> bool:
+    """A respelling, or the same name with one more word."""
+    short, long = sorted((words(first), words(second)), key=len)
+    longer = bool(short) and short in (long[1:], long[:-1]) and len(long) == len(short) + 1
+    return is_respelling(first, second) or (longer and QUALIFYING.isdisjoint(set(long) - set(short)))

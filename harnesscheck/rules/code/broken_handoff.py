@@ -6,15 +6,56 @@ from harnesscheck.analyzer.flow.files import accesses
 from harnesscheck.analyzer.flow.origins import origins
 from harnesscheck.analyzer.flow.texts import HOLE
 from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.roles.handoffs import (
+    Mismatch,
+    passed_key_mismatches,
+    path_mismatches,
+    stored_key_mismatches,
+    variable_mismatches,
+)
+from harnesscheck.analyzer.roles.retyped import Retyped, retyped_constants
+from harnesscheck.analyzer.roles.shipped_settings import setting_mismatches
 from harnesscheck.analyzer.vocabulary.handoffs import PROVENANCE
 from harnesscheck.rules.registry import rule
 from harnesscheck.types.findings import Finding, limit
+
+_MISMATCHES = (setting_mismatches, stored_key_mismatches, passed_key_mismatches, path_mismatches, variable_mismatches)
 
 
 @rule("broken-handoff")
 def broken_handoff(program: Program) -> Iterator[Finding]:
     """A producer and its consumer disagree on a path, a key or a variable."""
     yield from _ignored_provenance(program)
+    causes: dict[tuple[str, str], list[Mismatch]] = {}
+    for find in _MISMATCHES:
+        for mismatch in find(program):
+            causes.setdefault((mismatch.wanted, mismatch.offered), []).append(mismatch)
+    yield from map(_report_mismatch, causes.values())
+    yield from map(_report_retyped, retyped_constants(program))
+
+
+def _report_mismatch(mismatches: list[Mismatch]) -> Finding:
+    first, within = mismatches[0], f" in {mismatches[0].holder}" if mismatches[0].holder else ""
+    reads = dict.fromkeys(each.read.at(f"asks for `{each.wanted}`") for each in mismatches)
+    finding = limit(
+        f"`{first.wanted}` is looked for{within}, but what is provided is `{first.offered}`",
+        *list(reads)[:4],
+        first.offer,
+        withhold=f"that what is given as `{first.offered}` reaches this reader.",
+    )
+    return replace(finding, subjects=(first.wanted, first.offered))
+
+
+def _report_retyped(retyped: Retyped) -> Finding:
+    copy, original, missing = retyped.copy, retyped.original, ", ".join(f"`{each}`" for each in retyped.missing[:3])
+    finding = limit(
+        f"`{copy.name}` retypes part of `{original.name}`, so the check does not recognise {missing}",
+        copy.at("the checker's own copy"),
+        original.at(f"also has {missing}"),
+        retyped.use.at("checks against the copy"),
+        withhold="that this check judges every form that the product uses.",
+    )
+    return replace(finding, subjects=(copy.name, original.name))
 
 
 def _ignored_provenance(program: Program) -> Iterator[Finding]:

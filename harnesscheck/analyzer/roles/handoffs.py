@@ -1,0 +1,117 @@
+"""Keys, paths and variables that a consumer asks for under one name, and its producer offers under another."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from posixpath import basename, dirname, splitext
+
+from harnesscheck.analyzer.flow.fields import accesses_of, entries_of, field_uses, fields
+from harnesscheck.analyzer.flow.files import Access, accesses
+from harnesscheck.analyzer.flow.settings import variable_uses
+from harnesscheck.analyzer.flow.texts import HOLE, same_file
+from harnesscheck.analyzer.program import Program, once
+from harnesscheck.analyzer.spelling import spell
+from harnesscheck.analyzer.values import Scope, Value
+from harnesscheck.analyzer.vocabulary.handoffs import is_near, is_respelling
+from harnesscheck.types.findings import Evidence
+
+
+@dataclass(frozen=True, eq=False)
+class Mismatch:
+    read: Value
+    wanted: str
+    offered: str
+    offer: Evidence
+    holder: str  # the file or dictionary that they are in; "" for a path or a variable
+
+
+def stored_key_mismatches(program: Program) -> Iterator[Mismatch]:
+    """A field that is read from a file which this code writes, and that no writer puts there."""
+    for file in dict.fromkeys(each.file for each in accesses(program) if each.file and each.mode == "reads"):
+        writers = [each for each in accesses_of(program, file) if each.mode == "writes"]
+        if not writers or _is_shipped(program, file) or not all(fields(program, each).closed for each in writers):
+            continue
+        offers = {use.field: use.value for use in field_uses(program, file, "writes")}
+        for reader in (each for each in accesses_of(program, file) if each.mode == "reads" and each.file == file):
+            uses = fields(program, reader).uses
+            yield from _unmatched([(use.field, use.value) for use in uses], offers, file)
+
+
+def passed_key_mismatches(program: Program) -> Iterator[Mismatch]:
+    """A key that is read from a dictionary which another function builds, and builds without it."""
+    for scope in dict.fromkeys([*program.scopes_with("item"), *program.scopes_with("call", "get")]):
+        for owner, reads in _keys_read(scope).items():
+            if not _is_handed_over(program, owner):
+                continue
+            entries, whole = entries_of(program, owner)
+            offers = {key: step.value for key, step in entries}
+            if whole and not any(program.links.classes(each) for each in owner.alternatives()):
+                yield from _unmatched(reads, offers, f"`{spell(owner)}`")
+
+
+def _keys_read(scope: Scope) -> dict[Value, list[tuple[str, Value]]]:
+    by_owner: dict[Value, list[tuple[str, Value]]] = {}
+    for read in (*scope.find("item"), *scope.find("call", "get")):
+        if (lookup := read.lookup) and lookup[1]:
+            by_owner.setdefault(lookup[0], []).append((lookup[1], read))
+    return by_owner
+
+
+def _is_handed_over(program: Program, owner: Value) -> bool:
+    source = owner.bare
+    while source.op in ("element", "part"):
+        source = source.args[0].bare
+    return source.op == "param" or (source.op == "call" and bool(program.links.outgoing(source)))
+
+
+def _unmatched(reads: list[tuple[str, Value]], offers: dict[str, Value], holder: str) -> Iterator[Mismatch]:
+    """A consumer that asks for both names is allowing for either."""
+    asked = {key for key, _ in reads}
+    for key, read in reads:
+        twins = (each for each in offers if each not in asked and is_near(key, each)) if key not in offers else ()
+        if (twin := next(iter(twins), None)) and read.op != "compare":
+            yield Mismatch(read, key, twin, offers[twin].at(f"is given as `{twin}`"), holder)
+
+
+def variable_mismatches(program: Program) -> Iterator[Mismatch]:
+    """A variable that is set and never read, beside a respelling that is read and never set."""
+    uses = variable_uses(program)
+    written, read = ({use.name: use.value for use in uses if use.writes is writes} for writes in (True, False))
+    for wanted in (name for name in read if name not in written):
+        for offered in (name for name in written if name not in read and is_respelling(name, wanted)):
+            yield Mismatch(read[wanted], wanted, offered, written[offered].at(f"sets `{offered}`"), "")
+
+
+def path_mismatches(program: Program) -> Iterator[Mismatch]:
+    """A file that nothing writes or ships, beside one that nothing reads: in another folder, or respelt."""
+    unread = _lone(program, "writes")
+    for reader in _lone(program, "reads"):
+        for writer in unread if not _is_shipped(program, reader.file) else ():
+            if _is_misplaced(reader.file, writer.file):
+                yield Mismatch(reader.site, reader.file, writer.file, writer.site.at(f"writes {writer.file}"), "")
+
+
+def _lone(program: Program, mode: str) -> list[Access]:
+    named = (each for each in accesses(program) if each.mode == mode and each.file and HOLE not in basename(each.file))
+    rooted = (each for each in named if dirname(each.file).strip(HOLE))
+    return [each for each in rooted if all(other.mode == mode for other in accesses_of(program, each.file))]
+
+
+def _is_misplaced(wanted: str, offered: str) -> bool:
+    if dirname(wanted) == dirname(offered):
+        same_format = splitext(wanted)[1].rstrip("l") == splitext(offered)[1].rstrip("l")
+        return same_format and is_respelling(basename(wanted), basename(offered))
+    is_nested = offered.startswith(f"{dirname(wanted)}/") and HOLE not in wanted
+    return is_nested and basename(wanted) == basename(offered)
+
+
+def _is_shipped(program: Program, file: str) -> bool:
+    shipped: Iterable[str] = _shipped_by_name(program).get(basename(file), ())
+    return any(same_file(file, path) for path in shipped)
+
+
+@once
+def _shipped_by_name(program: Program) -> dict[str, list[str]]:
+    by_name: dict[str, list[str]] = {}
+    for path in program.snapshot.paths:
+        by_name.setdefault(basename(path), []).append(path)
+    return by_name
