@@ -17,6 +17,7 @@ from harnesscheck.types.findings import Evidence
 
 MARKDOWN = (".md", ".mdx", ".qmd", ".markdown")
 HTML = (".html", ".htm")
+_BOX = re.compile(r'^(!!!|\?\?\?\+?|===) ["\w]', re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +44,7 @@ class Page:
 
     @cached_property
     def markdown(self) -> Markdown:
-        return Markdown("" if self.is_html else self.text)
+        return Markdown("" if self.is_html else _without_boxes(self.text))
 
     def passages(self, sign: re.Pattern[str] | None = None) -> list[Passage]:
         """In order. With a sign, only those whose source has it, which spares parsing the rest."""
@@ -92,6 +93,19 @@ class Page:
             text = "\n".join(lines)
         reader = _HtmlReader(self.path, [block for block in self.markdown.blocks if block.kind == "heading"])
         return list(reader.read(parse_html(text))), reader.tables
+
+
+def _without_boxes(text: str) -> str:
+    """MkDocs indents the content of its notes and tabs, which CommonMark would take for code."""
+    if not _BOX.search(text):
+        return text
+    lines, depth = [], 0
+    for line in text.split("\n"):
+        if line.strip():
+            depth = min(depth, (len(line) - len(line.lstrip(" "))) // 4)
+        lines.append(line[4 * depth :])
+        depth += bool(_BOX.match(lines[-1]))
+    return "\n".join(lines)
 
 
 def embedded_json(passage: Passage) -> Any:

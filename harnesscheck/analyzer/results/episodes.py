@@ -32,7 +32,9 @@ def _recurs(text: str) -> bool:
     if not any(word in text for word in ("transcript", "conversation", "dialog", "chat", "episode")):
         return False
     openings = Counter(said[:24].partition("\n")[0] for label in _LABELS for said in text.split(label)[1:])
-    return any(count > 2 for count in openings.values()) or (openings.total() > 1 and len(UNIQUE_ID.findall(text)) > 1)
+    return any(count > 2 for count in openings.values()) or (
+        openings.total() > 1 and len(re.findall(rf'(?:{UNIQUE_ID.pattern})(?:"|&quot;):', text)) > 1
+    )
 
 
 def _stored(path: str, text: str) -> list[Episode]:

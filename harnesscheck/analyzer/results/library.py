@@ -20,7 +20,7 @@ _DATA = (".json", ".jsonl", ".csv", ".tsv", ".txt")
 RESULTS = re.compile(r"result|report|summary|benchmark|leaderboard|scores|metrics", re.IGNORECASE)
 # What a model wrote, what a task shows it and what a template will become are not the harness's statements.
 _NOT_STATEMENTS = re.compile(
-    r"(^|/)(outputs?|_?templates?|prompts?|static|assets|public|_?site|_?build|dist|_extensions|environment)/"
+    r"(^|/)(outputs?|_?templates?|prompts?|static|assets|public|_?site|_?build|dist|_extensions|environment|seeds?)/|samples?/"
     r"|[_.-](output|response|template|prompt)\.\w+$",
     re.IGNORECASE,
 )
