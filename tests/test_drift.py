@@ -111,6 +111,7 @@ def test_a_harmless_change_does_not_fail_and_update_repairs_it(records, source, 
 
 BREAKING = {
     "an edited quotation": ({"gate.py": GATE.replace("0.5", "0.1")}, "does not occur"),
+    "another argument": ({"gate.py": GATE.replace("(change, file)", "(change, file, default=str)")}, "does not occur"),
     "a comment": ({"gate.py": GATE.replace(LAST_LINE, f"    return True  #{LAST_LINE}")}, "only in a comment"),
     "a string": ({"gate.py": GATE.replace(LAST_LINE, f"    return bool('{LAST_LINE.strip()}')\n")}, "only in a string"),
     "dead code": ({"gate.py": GATE.replace(LAST_LINE, f"    return True\n{LAST_LINE}")}, "cannot reach"),

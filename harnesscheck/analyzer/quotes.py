@@ -13,6 +13,7 @@ from harnesscheck.types.records import Citation, QuoteStatus, Ranges
 
 Match = tuple[int, int]  # offsets in a file's text
 _TOKEN = re.compile(r"\w+|[^\w\s\\]")
+_ITEM_END = re.compile(r"\s*[,)\]}]")
 _COMMENT_MARK = re.compile(r"^[ \t]*(?:#+|//+)", re.MULTILINE)
 
 
@@ -91,7 +92,8 @@ def reformatted(quote: str, text: str) -> list[Match]:
     wanted, present = _essence(quote.rstrip().rstrip(",")), _essence(text)
     words, source = [word for word, _ in wanted], [word for word, _ in present]
     starts = [at for at, word in enumerate(source) if words[:1] == [word] and source[at : at + len(words)] == words]
-    return [(present[at][1][0], present[at + len(words) - 1][1][1]) for at in starts]
+    found = [(present[at][1][0], present[at + len(words) - 1][1][1]) for at in starts]
+    return [match for match in found if not quote.rstrip().endswith(",") or _ITEM_END.match(text, match[1])]
 
 
 def lines_of(text: str, match: Match) -> tuple[int, int]:
@@ -143,10 +145,16 @@ def _essence(code: str) -> list[tuple[str, Match]]:
     """The tokens that no formatter changes: it may swap quote marks, and add brackets and trailing commas."""
     tokens = list(_TOKEN.finditer(code))
     words = ["", *(token[0] for token in tokens), ""]
-    kept = []
+    kept, calls = [], []  # of each open bracket, whether it makes a call
     for before, token, after in zip(words, tokens, words[2:], strict=False):
-        calls = before in (")", "]") or (before.isidentifier() and not keyword.iskeyword(before))
-        optional = {")": True, ";": True, "(": not calls, ",": after in (")", "]", "}")}
-        if not optional.get(token[0]):
+        match token[0]:
+            case "(":
+                calls.append(before in (")", "]") or (before.isidentifier() and not keyword.iskeyword(before)))
+                matters = calls[-1]
+            case ")":
+                matters = calls.pop() if calls else True
+            case word:
+                matters = word != ";" and not (word == "," and after in (")", "]", "}"))
+        if matters:
             kept.append((token[0].replace("'", '"'), token.span()))
     return kept

@@ -84,7 +84,6 @@ class Rewrite:
         text = quote.text
         if text is not None and now.matches[0] not in occurrences(text, source):  # reformatted or renamed
             text = source[now.matches[0][0] : now.matches[0][1]]
-            text += re.match(r"\)*", source[now.matches[0][1] :])[0]  # type: ignore[index]
             if any(line.lstrip().startswith("---") for line in text.split("\n")):
                 return
             self._requote(quote, text)

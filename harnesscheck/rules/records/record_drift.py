@@ -142,10 +142,11 @@ def _who_edited(path: str, old: Unit, history: History) -> str:
 def _files(two: Comparison) -> Iterator[Finding]:
     """A record that quotes and names nothing finer rests on whole files."""
     vague = {quote.record for quote, now in two.placements.items() if quote.text is None and not now.line}
+    quoting = {quote.record for quote in two.placements}
     places: dict[Place, str] = {}
     for name in two.records.records:
         footing = two.before.footings[name]
-        if name in vague or not (footing.quoted or footing.symbols):
+        if name in vague or not (name in quoting or footing.symbols):
             places |= {place: path for path, place in footing.paths.items() if two.is_edited(path)}
     if places:
         message = f"Files that are cited as a whole have changed: {listed(places.values())}"
