@@ -1,0 +1,193 @@
+"""Held-out examples and their scores, and whether they reach the proposer or the selection."""
+
+import posixpath
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from harnesscheck.analyzer.effects import asks_model, is_logging, starts_process
+from harnesscheck.analyzer.flow.downstream import downstream
+from harnesscheck.analyzer.flow.files import accesses
+from harnesscheck.analyzer.flow.steps import Keys, Step, insertion
+from harnesscheck.analyzer.program import Program, once
+from harnesscheck.analyzer.roles.splits import qualifiers, split_named, split_of, splits_by_scope
+from harnesscheck.analyzer.spelling import name_of, names_given
+from harnesscheck.analyzer.values import Scope, Value
+from harnesscheck.analyzer.vocabulary import splits as vocabulary
+from harnesscheck.analyzer.vocabulary.words import mentions, words
+
+_EFFORT = 250
+_CARRIES = ("format", "join", "sum", "mean", "average", "replace", "dedent", "render", "substitute")
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    value: Value
+    kind: Literal["examples", "evaluation", "score"]  # a "score" is known only by its name
+    split: str
+
+
+@once
+def held_out(program: Program) -> list[HeldOut]:
+    """Declared or inferred. "Test" also means a unit test, so it counts only in a file that speaks of other splits."""
+    by_scope = splits_by_scope(program)
+    with_splits = {scope.module for scope in by_scope if _has_other_split(scope, by_scope[scope])}
+    scopes = [scope for scope, splits in by_scope.items() if splits & {"test", "holdout"}]
+    found = list(_declared(program))
+    for scope in scopes:
+        if scope.module in with_splits or _evaluates_two_ways(scope):
+            withheld = {each for each in scope.parameters if _is_never_given(program, each)}
+            inferred = filter(None, map(_inferred, scope.values))
+            found += [each for each in inferred if not withheld or withheld.isdisjoint(each.value.ancestors())]
+    return list({each.value: each for each in reversed(found)}.values())[::-1]
+
+
+def _is_never_given(program: Program, parameter: Value) -> bool:
+    if not (parameter.default and split_named(parameter.name)):
+        return False
+    calls = map(program.links.arguments, program.links.incoming(parameter.scope))
+    return not any(parameter.name in given or "**" in given for given in calls)
+
+
+def _has_other_split(scope: Scope, splits: set[str]) -> bool:
+    return bool(splits & {"train", "holdout"}) or ("validation" in splits and "test" in splits)
+
+
+def _evaluates_two_ways(scope: Scope) -> bool:
+    """`evaluate_search` beside `evaluate_test`."""
+    return any(
+        "search" in words(name) for name in scope.module.index.get("call", ()) if mentions(name, vocabulary.EVALUATES)
+    )
+
+
+def _declared(program: Program) -> Iterator[HeldOut]:
+    for node in program.roles.held_out:
+        if "::" not in node:
+            reads = (each for each in accesses(program) if each.mode == "reads" and is_declared(each.file, (node,)))
+            yield from (HeldOut(each.site, "examples", "test") for each in reads)
+        elif function := program.symbol(node):
+            yield from (HeldOut(link.call, "evaluation", "test") for link in program.links.incoming(function))
+
+
+def is_declared(file: str, nodes: tuple[str, ...]) -> bool:
+    """Whether the file is one of the nodes, or lies in one. Its leading folders may be unknown."""
+    return any(f"/{posixpath.normpath(node)}/" in f"/{file}/" for node in nodes)
+
+
+def _inferred(value: Value) -> HeldOut | None:
+    if value.op == "call" and _evaluates_test(value):
+        return HeldOut(value, "evaluation", "test")
+    if value.op not in ("bind", "attr", "item", "param", "name", "call"):
+        return None
+    name = name_of(value)
+    if (split := split_named(name)) not in ("test", "holdout"):
+        return None
+    if not vocabulary.SPLIT_SCORE.isdisjoint(qualifiers(name)[-1:]):
+        # A holdout's score is commonly the gate's, and is meant to be fed back. Its examples are not.
+        return HeldOut(value, "score", split) if split == "test" else None
+    return HeldOut(value, "examples", split) if split_of(value) else None
+
+
+def _evaluates_test(call: Value) -> bool:
+    """Whether the call scores the test split, and is given no other."""
+    said = set(qualifiers(call.name))
+    if not said & (vocabulary.EVALUATES | vocabulary.RUNS) or said & {"write", "save", "load", "get", "record"}:
+        return False
+    splits = {split_named(call.name)} if said & vocabulary.EVALUATES else set()
+    splits |= {
+        split_named(each.name) if each.op == "const" and not qualifiers(each.name) else split_of(each)
+        for each in call.args[1:]
+    }
+    return splits - {""} == {"test"}
+
+
+def follow(program: Program, value: Value, keys: Keys = ()) -> Iterator[Step]:
+    """Where the value goes as itself, as a number made from it, or as text."""
+    walk = downstream(program, value, keys=keys, stop=_is_lost, effort=_EFFORT)
+    return (step for step in walk if not _is_lost(step))
+
+
+def _is_lost(step: Step) -> bool:
+    value, before = step.value, step.previous
+    if before is None or step.exact or value.op == "test":
+        return False
+    if value.op == "call" and not step.calls[len(before.calls) :] and before.value in value.args:
+        return not (
+            step.keys
+            or value.name in (*_CARRIES, "str", "float", "round", "dumps", "strip")
+            or insertion(value)
+            or value.lookup
+        )
+    return value.op in ("compare", "not") or (value.op in ("choice", "and") and before.value is value.args[0])
+
+
+def is_proposer(call: Value) -> bool:
+    named = (call.name, name_of(call.receiver) if call.receiver else "")
+    return any(mentions(name, vocabulary.PROPOSER) for name in named) and not mentions(call.name, vocabulary.EVALUATES)
+
+
+def _inside_proposer(step: Step) -> bool:
+    names = [step.value.scope.qualified_name, *(link.callee.name for link in step.calls)]
+    return not any(mentions(name, vocabulary.EVALUATES | vocabulary.JUDGE) for name in names) and any(
+        mentions(name.rpartition(".")[2], vocabulary.PROPOSER) or mentions(name, vocabulary.PROPOSING_CLASS)
+        for name in names
+    )
+
+
+def shown_to_proposer(program: Program, step: Step) -> Value | None:
+    """The prompt or the call through which the proposer gets what the step carries."""
+    value = step.value
+    if value.op == "bind" and not step.keys and mentions(value.name, vocabulary.PROMPT) and _inside_proposer(step):
+        return value
+    for call in value.users:
+        if call.op != "call" or value is call.args[0] or is_logging(call) or insertion(call):
+            continue
+        if (asks_model(program, call) or starts_process(program, call)) and _inside_proposer(step):
+            return call
+        labels = [label for label, operand in call.keywords.items() if operand is value]
+        # A library that is told which is the test split keeps it for the end.
+        told = any(split_named(name) not in ("", "train") for name in (*labels, *step.keys[:1]))
+        if is_proposer(call) and not told and not program.links.outgoing(call):
+            return call
+    return None
+
+
+def selects(step: Step) -> Value | None:
+    """The comparison or ranking through which the number that the step carries picks a candidate."""
+    value = step.value
+    if step.keys or mentions(value.scope.id, vocabulary.SHOWN):
+        return None
+    for user in value.users:
+        if user.op == "lambda" and user.args[0] is value:
+            rankings = (call for call in user.users if call.name in ("max", "min", "sorted", "nlargest"))
+            return next(filter(_is_chosen, rankings), None)
+        if user.op == "call" and user.name in ("argmax", "argmin") and _is_chosen(user):
+            return user
+        if user.op == "compare" and user.name in (">", ">=", "<", "<=") and _keeps_candidate(user):
+            return user
+    return None
+
+
+def _is_chosen(ranking: Value) -> bool:
+    results = [ranking, *(user for user in ranking.users if user.op in ("item", "slice"))]
+    names = [name for each in results for name in names_given(each)]
+    names += [ranking.scope.name for each in results for user in each.users if user.op == "return"]
+    return any(mentions(name, vocabulary.CHOSEN) and not split_named(name) for name in names)
+
+
+def _keeps_candidate(comparison: Value) -> bool:
+    """Whether it decides an assignment such as `best = candidate`, and not only a record of the top score."""
+    if any(each.bare.op == "const" and each.op == "const" for each in comparison.args):
+        return False
+    arms = (arm for arm in comparison.scope.conditions if arm.kind in ("if", "unless") and arm.test)
+    decided = (arm for arm in arms if arm.test and _tests(arm.test.bare, comparison))
+    stores = (each for arm in decided for each in arm.body if each.op in ("bind", "setattr"))
+    return any(
+        mentions(each.name, vocabulary.CHOSEN) and not mentions(each.name, vocabulary.SPLIT_SCORE) for each in stores
+    )
+
+
+def _tests(test: Value, comparison: Value) -> bool:
+    return test is comparison or (
+        test.op in ("and", "or", "not") and any(_tests(each.bare, comparison) for each in test.args)
+    )

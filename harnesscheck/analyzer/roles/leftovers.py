@@ -1,0 +1,107 @@
+"""Output that is collected after a process has run, and that an earlier run may have left."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from harnesscheck.analyzer import libraries
+from harnesscheck.analyzer.effects import is_logging, processes, raises_on_failure
+from harnesscheck.analyzer.flow.downstream import downstream
+from harnesscheck.analyzer.flow.files import touches
+from harnesscheck.analyzer.flow.siblings import exclusive
+from harnesscheck.analyzer.flow.texts import paths
+from harnesscheck.analyzer.flow.upstream import upstream
+from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.roles.ordering import is_listing
+from harnesscheck.analyzer.values import Scope, Value
+from harnesscheck.analyzer.vocabulary import reuse as vocabulary
+from harnesscheck.analyzer.vocabulary.words import mentions
+
+_EFFORT = 150
+_WAITS = ("run", "call", "system")
+
+
+@dataclass(frozen=True, eq=False)
+class Leftover:
+    process: Value
+    pick: Value  # the choice of the newest entry, or the read of a fixed file
+    is_newest: bool
+
+
+def leftovers(program: Program) -> Iterator[Leftover]:
+    for process in processes(program):
+        scope = process.scope
+        if process.name not in _WAITS or scope.find("call", *vocabulary.REMOVES) or not _collects_results(scope):
+            continue
+        later = (call for call in scope.find("call") if call.index > process.index and not exclusive(call, process))
+        for call in later:
+            found = _newest(program, call) or _fixed_output(program, process, call)
+            if found and _failure_goes_on(program, process, call) and not _is_fresh(program, found[1]):
+                yield Leftover(process, found[0], found[0].name in ("max", "sorted", "sort"))
+                break
+
+
+def _collects_results(scope: Scope) -> bool:
+    """A variable called `result` is most often the process itself."""
+    names = (each.name for each in scope.values if each.op in ("bind", "const") and " " not in each.name)
+    return any(mentions(name, vocabulary.RESULT) for name in (scope.name, *names) if name != "result")
+
+
+def _failure_goes_on(program: Program, process: Value, collection: Value) -> bool:
+    if raises_on_failure(program, process):
+        return False
+    steps = downstream(program, process, stop=lambda step: is_logging(step.value), effort=_EFFORT)
+    statuses = (
+        step.value
+        for step in steps
+        if process.name != "run"
+        or not libraries.EXIT_STATUS_FIELDS.isdisjoint(each.value.name for each in step.trail())
+    )
+    gates = {each.test for each in collection.conditions}
+    return not any(each in gates or each.op in ("return", "exit") for each in statuses)
+
+
+def _newest(program: Program, call: Value) -> tuple[Value, Value] | None:
+    """A ranking of a folder's entries by age or name, here or in a helper that the call names, and the listing."""
+    helper = program.links.callee(call) if mentions(call.name, vocabulary.NEWEST) else None
+    rankings = helper.callee.find("call", "max", "sorted", "sort") if helper else [call]
+    for ranking in rankings:
+        if ranking.name not in ("max", "sorted", "sort") or not _takes_last(ranking):
+            continue
+        made_from = list(ranking.ancestors())
+        listings = [each for each in made_from if is_listing(program, each)]
+        if len(listings) == 1 and not _is_narrowed(ranking.scope, made_from):
+            return ranking, listings[0]
+    return None
+
+
+def _takes_last(ranking: Value) -> bool:
+    by_age = any(each.name in vocabulary.AGE for key in ranking.labelled("key") for each in key.ancestors())
+    holders = [ranking, *(user for user in ranking.users if user.op == "bind")]
+    return by_age or any(user.op == "item" and user.args[1].const == -1 for each in holders for user in each.users)
+
+
+def _is_narrowed(scope: Scope, made_from: list[Value]) -> bool:
+    """Whether the entries are compared with a time, or with those that were there before."""
+    ages = [each for each in scope.values if each.name in vocabulary.AGE]
+    is_timed = any(user.op in ("compare", "binary") for each in ages for user in each.users)
+    return is_timed or any(each.op in ("binary", "compare") and each.name in ("-", "not in") for each in made_from)
+
+
+def _fixed_output(program: Program, process: Value, call: Value) -> tuple[Value, Value] | None:
+    """A read of a result file whose place the command was told."""
+    for mode, path in touches(program, call):
+        given = {each for operand in process.args[1:] for each in operand.ancestors() if each.op in ("bind", "param")}
+        is_result = any(mentions(file.rpartition("/")[2], vocabulary.RESULT) for file in paths(program, path))
+        if mode == "reads" and is_result and not given.isdisjoint(path.ancestors()):
+            return call, path
+    return None
+
+
+def _is_fresh(program: Program, path: Value) -> bool:
+    """Whether it may be a place of this run's own: temporary, stamped, cleared by a caller, or not known."""
+    walk = upstream(program, path, effort=_EFFORT)
+    for step in walk:
+        value = step.value
+        if (value.op == "call" and value.name in vocabulary.UNIQUE) or value.scope.find("call", "rmtree"):
+            return True
+    return not walk.complete

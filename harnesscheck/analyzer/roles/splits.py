@@ -1,0 +1,223 @@
+"""Which split a value belongs to, and where one split stands in for another."""
+
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import product
+
+from harnesscheck.analyzer.effects import is_announcement
+from harnesscheck.analyzer.flow.siblings import exclusive
+from harnesscheck.analyzer.flow.upstream import kept
+from harnesscheck.analyzer.program import Program, once
+from harnesscheck.analyzer.spelling import name_of, place
+from harnesscheck.analyzer.values import Scope, Value
+from harnesscheck.analyzer.vocabulary.splits import DEMONSTRATIONS, EXAMPLES, SPLITS
+from harnesscheck.analyzer.vocabulary.words import mentions, words
+
+_HINT = re.compile("|".join(sorted(SPLITS)), re.IGNORECASE)
+_CUTS = ("slice", "comp")
+_NEARBY = 8  # lines
+
+
+@lru_cache(maxsize=50_000)
+def split_named(name: str) -> str:
+    """ "train", "validation", "holdout" or "test". It is "" for a name that has none of them, or several."""
+    found = {SPLITS[word] for word in words(name) if word in SPLITS} if _HINT.search(name) else set()
+    if found == {"holdout", "test"}:
+        return "test"
+    return found.pop() if len(found) == 1 else ""
+
+
+def qualifiers(name: str) -> list[str]:
+    """The words of a name apart from its split."""
+    return [word for word in words(name) if word not in SPLITS and not word.isdigit()]
+
+
+def names_examples(name: str) -> bool:
+    """`test_tasks` and `valset` do; `test_size` and `num_test_tasks` do not."""
+    return bool(split_named(name)) and EXAMPLES.issuperset(qualifiers(name))
+
+
+def split_of(value: Value) -> str:
+    """The split whose examples the value holds, going by its own name."""
+    name = name_of(value)
+    if value.op == "call" and not value.lookup:
+        name = "_".join(word for word in words(name) if word not in ("get", "load", "read"))
+    return split_named(name) if names_examples(name) or (value.op == "bind" and _is_cut(value)) else ""
+
+
+def _is_cut(value: Value) -> bool:
+    return any(each.op in _CUTS for each in value.alternatives())
+
+
+@once
+def splits_by_scope(program: Program) -> dict[Scope, set[str]]:
+    """The splits that each scope has a name for."""
+    found: dict[Scope, set[str]] = {}
+    for op in ("bind", "param", "name", "attr", "setattr", "const", "call", "label"):
+        for name in program.names(op):
+            if _HINT.search(name) and " " not in name and (split := split_named(name)):
+                for scope in program.scopes_with(op, name):
+                    found.setdefault(scope, set()).add(split)
+    return dict(sorted(found.items(), key=lambda entry: (entry[0].path, entry[0].number)))
+
+
+@dataclass(frozen=True, eq=False)
+class Slot:
+    """A variable, attribute, key or argument that is named for a split."""
+
+    name: str
+    at: Value
+    value: Value
+
+    @property
+    def split(self) -> str:
+        return split_named(self.name)
+
+
+@dataclass(frozen=True, eq=False)
+class StandIn:
+    slot: Slot
+    source: Value
+    split: str  # of the source
+    is_fallback: bool  # for a split that was worked out here and came out empty
+
+
+def slots(program: Program, scope: Scope) -> Iterator[Slot]:
+    for value in scope.values:
+        given: dict[str, Value] = {}
+        if value.op in ("bind", "setattr", "setitem"):
+            given = {value.name: value.args[-1]}
+        elif value.op in ("call", "dict"):
+            link = value.op == "call" and any(map(split_of, value.positional)) and program.links.callee(value)
+            given = program.links.arguments(link) if link else value.keywords
+        for name, operand in given.items():
+            if names_examples(name) or (split_named(name) and value.op == "bind" and _is_cut(value)):
+                yield Slot(
+                    name, value if value.op not in ("call", "dict") or operand.line < value.line else operand, operand
+                )
+
+
+def stand_ins(program: Program, scope: Scope) -> Iterator[StandIn]:
+    """Each place where the examples of one split are given the name of another."""
+    for slot in slots(program, scope):
+        sources = _sources(slot.value)
+        for source in sources:
+            others = [each for each in sources if each is not source]
+            split = split_of(source) or ("test" if _is_pool_of(source, others) and _has_test_part(source) else "")
+            if split not in ("", slot.split) and not (_is_two_way_cut(source) or _is_deliberate(slot, source)):
+                yield StandIn(slot, source, split, _replaces_empty(slot, others))
+
+
+def _is_pool_of(source: Value, others: list[Value]) -> bool:
+    return any(pool.bare is source for each in others if each.op == "comp" for pool in each.labelled("for"))
+
+
+def _has_test_part(pool: Value) -> bool:
+    """Whether this function picks the test examples out of it, or filters them out."""
+    filters = (test for user in pool.users if user.op == "comp" for test in user.labelled("if"))
+    return any(each.op == "const" and each.name == "test" for test in filters for each in test.args)
+
+
+def _is_deliberate(slot: Slot, source: Value) -> bool:
+    is_alias = slot.value is source and slot.at.op in ("bind", "setitem", "setattr") and slot.at.when is None
+    # Demonstrations may come from the evaluated split when the example under test is filtered out of them.
+    leaves_one_out = mentions(slot.name, DEMONSTRATIONS) and bool(source.scope.find("compare", "!=", "is not"))
+    return is_alias or leaves_one_out or _is_owned_up_to(slot)
+
+
+def _sources(value: Value) -> list[Value]:
+    """What the value is, or is joined from, as far back as the first name of a split."""
+    found, pending = [], [value]
+    for each in pending:
+        inner: tuple[Value, ...] = ()
+        if split_of(each):
+            pass
+        elif each.op in ("bind", "update"):
+            inner = each.args[:1]
+        elif each.op in ("choice", "merge", "or") or (each.op == "binary" and each.name == "+"):
+            inner = each.args[each.op == "choice" :]
+        elif each.op == "call" and (same := kept(each) or each.default):
+            inner = (same,)
+        if each.op == "call" and each.default and split_of(each):
+            pending.append(each.default)
+        pending += [operand for operand in inner if operand not in pending]
+        found += [] if inner else [each]
+    return found
+
+
+def _is_two_way_cut(source: Value) -> bool:
+    """Libraries call the second part of any cut "test"."""
+    return any(each.op == "call" and each.name == "train_test_split" for each in source.ancestors())
+
+
+def _replaces_empty(slot: Slot, others: list[Value]) -> bool:
+    """A caller who leaves an optional split out has chosen to work with one, so that does not count."""
+    when = slot.at.when
+    tested = when.test.ancestors() if when and when.test and when.kind in ("if", "unless") else ()
+    own = [*others, *(each for each in tested if each.name == slot.name)]
+    twins = when.twin.body if when and when.twin else []  # the other arm, or the `try`
+    own += [each for each in twins if each.op == slot.at.op and each.name == slot.name]
+    made = (option for each in own if split_of(each) in ("", slot.split) for option in each.alternatives())
+    return any(each.op in (*_CUTS, "part", "list") or _loads(each, slot.split) for each in made)
+
+
+def _loads(call: Value, split: str) -> bool:
+    """As opposed to converting a split that it is given."""
+    return call.op == "call" and not call.lookup and split not in map(split_of, call.args[1:])
+
+
+def _is_owned_up_to(slot: Slot) -> bool:
+    """Whether the branch that makes the substitution also warns of it, or sets a flag."""
+    when = slot.at.when
+    nearby = (each for each in when.body if abs(each.line - slot.at.line) < _NEARBY) if when else ()
+    return bool(when and when.kind in ("if", "unless", "except")) and any(
+        is_announcement(each) or _sets_flag(each) for each in nearby
+    )
+
+
+def _sets_flag(store: Value) -> bool:
+    if store.op not in ("bind", "setattr", "setitem"):
+        return False
+    flag = store.args[-1]
+    options = flag.args if flag.op == "or" else (flag,)
+    return any((each.op == "const" and each.const is True) or each.name == "bool" for each in options)
+
+
+def overlapping_cuts(program: Program, scope: Scope) -> Iterator[tuple[Slot, Slot]]:
+    """A training split and a held-out one that are taken from one pool in ways that share examples."""
+    named = [slot for slot in slots(program, scope) if slot.at.op in ("bind", "setattr")]
+    for train, other in product(named, named):
+        is_pair = train.split == "train" != other.split and not exclusive(train.at, other.at)
+        if is_pair and (_overlap(train.value.bare, other.value.bare) or _is_part_of(other, train)):
+            yield train, other
+
+
+def _is_part_of(other: Slot, train: Slot) -> bool:
+    """`val = train[:n]`, where the training split then stays whole."""
+    cut = other.value
+    pool = cut.args[0] if cut.op == "slice" else cut.argument(0) if cut.op == "call" and cut.name == "sample" else None
+    stores = train.at.scope.find(train.at.op, train.name)
+    is_last = stores[-1] is train.at and sum(user.op in _CUTS for user in train.at.users) == (cut.op == "slice")
+    return pool is train.at and is_last and other.at.when is train.at.when
+
+
+def _overlap(one: Value, two: Value) -> bool:
+    if one is two or (one.op, one.name) != (two.op, two.name):
+        return False
+    if one.op == "call" and one.name == "sample" and len(one.positional) == len(two.positional) == 2:
+        return place(one.args[1]) == place(two.args[1])
+    if one.op != "slice" or one.args[0] is not two.args[0]:
+        return False
+    first, second = _certain_range(one), _certain_range(two)
+    return max(first.start, second.start) < min(first.stop, second.stop)
+
+
+def _certain_range(cut: Value) -> range:
+    """The positions that a slice is sure to cover, in a long enough list."""
+    start, stop, step = (each.bare.const if each.bare.op == "const" else "unknown" for each in cut.args[1:])
+    if step is not None or not isinstance(start := start or 0, int) or start < 0:
+        return range(0)
+    return range(start, sys.maxsize if stop is None else stop if isinstance(stop, int) and stop >= 0 else start + 1)

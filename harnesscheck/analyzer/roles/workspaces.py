@@ -1,0 +1,114 @@
+"""What is put where the agent can read it."""
+
+import posixpath
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from harnesscheck.analyzer import libraries
+from harnesscheck.analyzer.flow.texts import paths, same_file, texts
+from harnesscheck.analyzer.flow.upstream import upstream
+from harnesscheck.analyzer.program import Program, once
+from harnesscheck.analyzer.roles.held_out import is_declared
+from harnesscheck.analyzer.roles.splits import split_named
+from harnesscheck.analyzer.spelling import name_of, spell
+from harnesscheck.analyzer.values import Condition, Value
+from harnesscheck.analyzer.vocabulary.reuse import REMOVES
+from harnesscheck.analyzer.vocabulary.splits import EVERY_SPLIT, GOLD_FILE, WORKSPACE
+from harnesscheck.analyzer.vocabulary.words import last_word, mentions
+
+_EFFORT = 80
+_COPIES = frozenset(name.rpartition(".")[2] for name in libraries.COPIERS)
+
+
+@dataclass(frozen=True, eq=False)
+class Delivery:
+    """A copy into the agent's workspace, from outside it."""
+
+    call: Value
+    source: Value
+    workspace: Value  # what shows that the destination is the agent's
+
+
+@once
+def deliveries(program: Program) -> list[Delivery]:
+    found = []
+    for call in program.find("call", *_COPIES):
+        source, target = call.argument(0, "src"), call.argument(1, "dst")
+        if source and target and program.links.library_name(call) in libraries.COPIERS:
+            workspace = agent_visible(program, target)
+            found += [Delivery(call, source, workspace)] if workspace else []
+    return found
+
+
+def agent_visible(program: Program, path: Value) -> Value | None:
+    """The part of a path that puts it in a declared folder, or in one named as a workspace."""
+    declared = program.roles.agent_visible
+    if declared and any(is_declared(text, declared) for text in texts(program, path)):
+        return path
+    parts = (step.value for step in upstream(program, path, effort=_EFFORT) if not step.keys)
+    return next((part for part in parts if part.op != "call" and mentions(part.name, WORKSPACE)), None)
+
+
+def delivered(program: Program, file: str) -> Iterator[tuple[Delivery, Value]]:
+    """Each delivery of the file, with the value that names it."""
+    name = posixpath.basename(file)
+    for delivery in deliveries(program):
+        if any(same_file(file, each) for each in paths(program, delivery.source)):
+            parts = (step.value for step in upstream(program, delivery.source, effort=_EFFORT))
+            yield (
+                delivery,
+                next((part for part in parts if part.op == "const" and part.name.endswith(name)), delivery.call),
+            )
+
+
+def answers_in(delivery: Delivery) -> Value | None:
+    """For a whole folder that is delivered: where its module names an answer file in that folder."""
+    call, folder = delivery.call, spell(delivery.source)
+    if call.name != "copytree" or "ignore" in call.labels or call.scope.find("call", *REMOVES):
+        return None
+    for scope in call.scope.module.scopes:
+        for path in (*scope.find("binary", "/"), *scope.find("call", "join")):
+            parent, name = path.args[-2:] if len(path.args) > 1 else (path, path)
+            if name.op == "const" and mentions(name.name, GOLD_FILE) and spell(parent) == folder:
+                return path
+    return None
+
+
+def admits_held_out(program: Program, delivery: Delivery) -> tuple[Condition, object] | None:
+    """A test of the split around the delivery, and a split other than train that gets past all such tests."""
+    gates = [(arm, split) for arm in delivery.call.conditions if arm.test and (split := _split_tested(arm.test))]
+    if not gates:
+        return None
+    arm, split = gates[0]
+    assert arm.test
+    spelt = [
+        *arm.test.ancestors(),
+        *(end.value for end in upstream(program, split, derived=False, effort=_EFFORT).finish()),
+    ]
+    options = [each.const for each in spelt if each.op == "const"]
+    if not any(isinstance(each, str) and split_named(each) for each in options):
+        return None
+    for option in options:
+        is_held_out = option is None or option in EVERY_SPLIT or split_named(str(option)) in ("test", "holdout")
+        if is_held_out and all(gate.test and _holds(gate.test, option) is (gate.kind == "if") for gate, _ in gates):
+            return arm, option
+    return None
+
+
+def _split_tested(test: Value) -> Value | None:
+    if test.op in ("or", "not"):
+        return _split_tested(test.args[0])
+    return test.args[0] if test.op == "compare" and last_word(name_of(test.args[0])) == "split" else None
+
+
+def _holds(test: Value, split: object) -> bool | None:
+    if test.op == "or":
+        return any(_holds(each, split) for each in test.args)
+    if test.op == "not":
+        inner = _holds(test.args[0], split)
+        return None if inner is None else not inner
+    other = test.args[-1].bare if _split_tested(test) else test
+    items = other.args if other.op in ("tuple", "list", "set") else (other,)
+    if any(each.op != "const" for each in items):
+        return None
+    return (split in [each.const for each in items]) is (test.name in ("==", "is", "in"))

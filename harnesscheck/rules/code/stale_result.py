@@ -1,0 +1,49 @@
+"""The `stale-result` rule."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+
+from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.roles.cache_keys import left_out
+from harnesscheck.analyzer.roles.caches import caches
+from harnesscheck.analyzer.roles.leftovers import leftovers
+from harnesscheck.analyzer.spelling import name_of, spell
+from harnesscheck.rules.copies import merge_copies
+from harnesscheck.rules.registry import rule
+from harnesscheck.types.findings import Finding, limit
+
+_MOST_NAMED = 3
+
+
+@rule("stale-result")
+def stale_result(program: Program) -> Iterator[Finding]:
+    """A cache key, resume check or "newest directory" omits something that the result depends on."""
+    yield from merge_copies(chain(_incomplete_keys(program), _leftovers(program)))
+
+
+def _incomplete_keys(program: Program) -> Iterator[Finding]:
+    for cache in {each.store: each for each in caches(program)}.values():
+        if missing := left_out(program, cache)[:_MOST_NAMED]:
+            names = " or ".join(f"`{spell(each)}`" for each in missing)
+            finding = limit(
+                f"What is stored under `{spell(cache.key)}` is reused when {names} differs",
+                cache.key.at("the key"),
+                *([cache.hit.at("a hit is taken as it is")] if cache.hit.line != cache.key.line else []),
+                cache.store.at(f"stores a result that depends on {names}"),
+                withhold=f"results from a run that changed {names} and kept the stored ones",
+                holds="the first run is computed afresh",
+            )
+            yield replace(finding, subjects=tuple(map(name_of, missing)))
+
+
+def _leftovers(program: Program) -> Iterator[Finding]:
+    for each in leftovers(program):
+        what = "the newest entry of the folder" if each.is_newest else "the file that is already there"
+        yield limit(
+            f"If the command fails before it writes anything, {what} is read as this run's result",
+            each.pick.at("nothing ties it to this run"),
+            each.process.at("its failure does not stop the reading"),
+            withhold="that a result belongs to the run that reports it",
+            holds="the result is this run's when the command succeeds",
+        )
