@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from itertools import islice, product, takewhile
 
 from harnesscheck.analyzer.flow.settings import flags_read
@@ -64,6 +65,8 @@ def same_file(first: str, second: str) -> bool:
         *[f"*/{posixpath.basename(first)}"] * 2
     ):
         return False
+    if first.partition("/")[0] == second.partition("/")[0] != HOLE and first.count("/") != second.count("/"):
+        return fnmatchcase(first, second) or fnmatchcase(second, first)  # they start from one folder
     pairs = zip(first.split("/")[::-1], second.split("/")[::-1], strict=False)
     known = takewhile(lambda pair: HOLE not in pair, pairs)  # a bare hole stands for any number of folders
     return all(one == other or HOLE in one + other for one, other in known)

@@ -8,11 +8,15 @@ from harnesscheck.analyzer.flow.fields import accesses_of, entries_of, field_use
 from harnesscheck.analyzer.flow.files import Access, accesses
 from harnesscheck.analyzer.flow.settings import variable_uses
 from harnesscheck.analyzer.flow.texts import HOLE, same_file
+from harnesscheck.analyzer.flow.upstream import upstream
 from harnesscheck.analyzer.program import Program, once
 from harnesscheck.analyzer.spelling import spell
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.vocabulary.handoffs import is_near, is_respelling
 from harnesscheck.types.findings import Evidence
+
+_LITERALS = ("dict", "const")
+_NEARBY = 40  # steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,22 +34,34 @@ def stored_key_mismatches(program: Program) -> Iterator[Mismatch]:
         writers = [each for each in accesses_of(program, file) if each.mode == "writes"]
         if not writers or _is_shipped(program, file) or not all(fields(program, each).closed for each in writers):
             continue
-        offers = {use.field: use.value for use in field_uses(program, file, "writes")}
+        offers = {use.field: _entry(use.value, use.put) for use in field_uses(program, file, "writes")}
         for reader in (each for each in accesses_of(program, file) if each.mode == "reads" and each.file == file):
             uses = fields(program, reader).uses
-            yield from _unmatched([(use.field, use.value) for use in uses], offers, file)
+            yield from _unmatched(program, [(use.field, use.value) for use in uses], offers, file)
 
 
 def passed_key_mismatches(program: Program) -> Iterator[Mismatch]:
     """A key that is read from a dictionary which another function builds, and builds without it."""
     for scope in dict.fromkeys([*program.scopes_with("item"), *program.scopes_with("call", "get")]):
         for owner, reads in _keys_read(scope).items():
-            if not _is_handed_over(program, owner):
-                continue
-            entries, whole = entries_of(program, owner)
-            offers = {key: step.value for key, step in entries}
-            if whole and not any(program.links.classes(each) for each in owner.alternatives()):
-                yield from _unmatched(reads, offers, f"`{spell(owner)}`")
+            # Most owners are settled by a short walk: they come from a file, a library or an unknown caller.
+            if _is_handed_over(program, owner) and _is_built(program, owner):
+                entries, whole = entries_of(program, owner)
+                offers = {key: _entry(step.value, step.trail()[-2].value) for key, step in entries}
+                yield from _unmatched(program, reads, offers, f"`{spell(owner)}`") if whole else ()
+
+
+def _entry(item: Value, holder: Value | None) -> Value:
+    """Where the key is typed. A variable's own line is where it was assigned."""
+    return holder if holder and not holder.line <= item.line <= holder.end_line else item
+
+
+def _is_built(program: Program, owner: Value) -> bool:
+    walk = upstream(program, owner, derived=False, effort=_NEARBY)
+    for _ in walk:
+        if walk.ends and walk.ends[-1].value.op not in _LITERALS:
+            return False
+    return walk.complete and all(end.value.op in _LITERALS for end in walk.ends)
 
 
 def _keys_read(scope: Scope) -> dict[Value, list[tuple[str, Value]]]:
@@ -63,13 +79,25 @@ def _is_handed_over(program: Program, owner: Value) -> bool:
     return source.op == "param" or (source.op == "call" and bool(program.links.outgoing(source)))
 
 
-def _unmatched(reads: list[tuple[str, Value]], offers: dict[str, Value], holder: str) -> Iterator[Mismatch]:
-    """A consumer that asks for both names is allowing for either."""
+def _unmatched(
+    program: Program, reads: list[tuple[str, Value]], offers: dict[str, Value], holder: str
+) -> Iterator[Mismatch]:
+    """A consumer that asks for both names is allowing for either. One that subscripts is sure to fail."""
     asked = {key for key, _ in reads}
-    for key, read in reads:
-        twins = (each for each in offers if each not in asked and is_near(key, each)) if key not in offers else ()
-        if (twin := next(iter(twins), None)) and read.op != "compare":
-            yield Mismatch(read, key, twin, offers[twin].at(f"is given as `{twin}`"), holder)
+    for key, read in (each for each in reads if each[0] not in offers and each[1].op != "compare"):
+        is_required = read.op == "item" and not read.when
+        for twin in (each for each in offers if each not in asked):
+            if stands_for(program, twin, key) or (is_required and is_near(twin, key)):
+                yield Mismatch(read, key, twin, offers[twin].at(f"is given as `{twin}`"), holder)
+                break
+
+
+def stands_for(program: Program, offered: str, wanted: str) -> bool:
+    """A name with a word more or less is another thing's name, if any code looks it up."""
+    if not is_near(offered, wanted):
+        return False
+    uses = (user for text in program.find("const", offered) for user in text.users)
+    return is_respelling(offered, wanted) or not any(use.op not in ("dict", "setitem") for use in uses)
 
 
 def variable_mismatches(program: Program) -> Iterator[Mismatch]:

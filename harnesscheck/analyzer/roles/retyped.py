@@ -21,8 +21,8 @@ class Retyped:
 def retyped_constants(program: Program) -> Iterator[Retyped]:
     """The two are named for the same thing, and the checker's file has the other members nowhere."""
     by_noun: dict[str, list[tuple[Value, set[str]]]] = {}
-    for bind in program.find("bind", *[name for name in program.names("bind") if name.isupper()] or [""]):
-        if bind.scope.kind == "module" and (members := _members(bind)):
+    for bind in (bind for module in program.modules for bind in module.top.find("bind")):
+        if bind.name.isupper() and (members := _members(bind)):
             by_noun.setdefault(last_word(bind.name).removesuffix("s"), []).append((bind, members))
     for group in by_noun.values():
         for copy, part in (each for each in group if mentions(each[0].scope.path, CHECKING)):
@@ -32,7 +32,8 @@ def retyped_constants(program: Program) -> Iterator[Retyped]:
                 continue
             original, whole = wholes[0]
             is_same = words(copy.name) == words(original.name) or copy.bare.op == "const"
-            if is_same and part < whole and known.keys().isdisjoint(whole - part) and (use := _test(program, copy)):
+            is_shared = is_same and not original.name.startswith("_")
+            if is_shared and part < whole and known.keys().isdisjoint(whole - part) and (use := _test(program, copy)):
                 yield Retyped(copy, original, use, sorted(whole - part))
 
 

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from harnesscheck.analyzer.flow.downstream import downstream
 from harnesscheck.analyzer.flow.steps import ANY, Keys, Step
 from harnesscheck.analyzer.program import Program, once
-from harnesscheck.analyzer.roles.handoffs import Mismatch
+from harnesscheck.analyzer.roles.handoffs import Mismatch, stands_for
 from harnesscheck.analyzer.values import Value
-from harnesscheck.analyzer.vocabulary.handoffs import is_near, is_respelling
 from harnesscheck.analyzer.vocabulary.roles import CONFIG
 from harnesscheck.analyzer.vocabulary.words import mentions
 from harnesscheck.sources.layout import standing
@@ -24,7 +23,11 @@ def setting_mismatches(program: Program) -> Iterator[Mismatch]:
     for load in program.find("call", "safe_load", "full_load", "load"):
         if program.links.library_name(load).startswith(("yaml.", "ruamel.yaml.")):
             walk = downstream(program, load, derived=False)
-            reads = {step.taken: step.value for step in reversed([*walk]) if step.value.lookup and _was_picked(step)}
+            reads = {
+                step.taken: step.value
+                for step in reversed([*walk])
+                if step.value.op in ("item", "call") and _was_picked(step)
+            }
             yield from _misspelt(program, {keys: read for keys, read in reads.items() if ANY not in keys})
 
 
@@ -38,7 +41,7 @@ def _misspelt(program: Program, reads: dict[Keys, Value]) -> Iterator[Mismatch]:
     files = {path: names for path, names in _settings_files(program).items() if len(names & asked) > 1}
     for keys, read in reads.items():
         wanted = keys[-1]
-        twins = {name for names in files.values() for name in names - asked if _stands_for(program, name, wanted)}
+        twins = {name for names in files.values() for name in names - asked if stands_for(program, name, wanted)}
         shown = [(path, key) for path in files for key in _keys_of(program, path, reads)] if twins else []
         if all(key.path != keys for _, key in shown):
             for path, key in [each for each in shown if each[1].path[:-1] == keys[:-1] and each[1].path[-1] in twins][
@@ -46,11 +49,6 @@ def _misspelt(program: Program, reads: dict[Keys, Value]) -> Iterator[Mismatch]:
             ]:
                 offer = Evidence(path, key.line, key.line, f"spells it `{key.path[-1]}`")
                 yield Mismatch(read, wanted, key.path[-1], offer, path)
-
-
-def _stands_for(program: Program, name: str, wanted: str) -> bool:
-    """A name with a word more or less is another setting, if any code knows it."""
-    return is_respelling(name, wanted) or (is_near(name, wanted) and not program.scopes_with("const", name))
 
 
 def _keys_of(program: Program, path: str, reads: dict[Keys, Value]) -> list[Key]:

@@ -1,0 +1,96 @@
+"""Functions whose only way to fail is by what they return."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from harnesscheck.analyzer.flow.downstream import downstream
+from harnesscheck.analyzer.flow.files import touches
+from harnesscheck.analyzer.flow.steps import insertion
+from harnesscheck.analyzer.program import Program, once
+from harnesscheck.analyzer.values import Scope, Value
+from harnesscheck.analyzer.verdicts import polarity
+from harnesscheck.analyzer.vocabulary.guarding import CHECKS, PROBING, VALIDITY
+from harnesscheck.analyzer.vocabulary.scores import is_score_name
+from harnesscheck.analyzer.vocabulary.words import last_word, mentions, words
+
+
+@once
+def returning_checks(program: Program) -> dict[Scope, Value]:
+    """Each with a return that can say that it failed."""
+    named = (each for each in program.scopes if each.kind == "function" and not each.decorated("property"))
+    checks = (each for each in named if _is_named_check(each))
+    failing = ((each, next(filter(_can_fail, each.returns), None)) for each in checks)
+    return {each: end for each, end in failing if end and not _fails_otherwise(program, each)}
+
+
+def _is_named_check(function: Scope) -> bool:
+    parts = words(function.name)
+    if not parts or (mentions(function.name, PROBING) and parts[0] in CHECKS):
+        return False
+    return parts[0] in CHECKS or parts[-1] in CHECKS or polarity(function.name) is not None
+
+
+def _can_fail(end: Value) -> bool:
+    result = end.args[0]
+    result = result.args[0] if result.op == "tuple" and result.args else result
+    if result.op in ("update", "merge", "choice", "bind") and polarity(result.name) is not None:
+        return True
+    result = result.bare
+    return result.const is False if result.op == "const" else result.op in ("compare", "not") or result.name == "all"
+
+
+def _fails_otherwise(program: Program, function: Scope) -> bool:
+    """By raising, or by recording the failure where its caller will find it."""
+    if function.find("raise") or function.find("exit") or any(each.labels for each in function.find("bind")):
+        return True
+    changes = (insertion(each) for op in ("setattr", "setitem", "call") for each in function.find(op))
+    roots = (each for change in changes if change for each in change[0].alternatives())
+    return any(each.op in ("param", "name", "attr") for each in roots) or any(
+        mode == "writes" for call in function.find("call") for mode, _ in touches(program, call)
+    )
+
+
+def returned_dictionaries(function: Scope) -> list[Value]:
+    return [each for end in function.returns for each in end.args[0].alternatives() if each.op == "dict"]
+
+
+@dataclass(frozen=True, eq=False)
+class SideVerdict:
+    result: Value
+    score: str
+    key: str
+    check: Value
+
+
+def side_verdicts(program: Program) -> Iterator[SideVerdict]:
+    """A check's verdict that is returned beside a score, has no part in it, and is acted on by no caller."""
+    labels = [name for name in program.names("label") if last_word(name) in VALIDITY]
+    for function in program.scopes_with("label", *labels) if labels else ():
+        for result in returned_dictionaries(function):
+            entries = result.keywords
+            scores = [key for key, each in entries.items() if is_score_name(key) and each.op != "const"]
+            scored = [*(entries[key] for key in scores), *(each.test for each in result.conditions if each.test)]
+            used = {each for value in scored for each in value.ancestors()}
+            for key in (key for key in entries if key in labels and scores):
+                unused = (each for each in entries[key].ancestors() if each.op == "call" and each not in used)
+                checks = [each for each in unused if returning_checks(program).keys() & program.links.callees(each)]
+                if checks and not _is_acted_on(program, result, key):
+                    yield SideVerdict(result, scores[0], key, checks[0])
+
+
+def _is_acted_on(program: Program, result: Value, key: str) -> bool:
+    walk = downstream(program, result, keys=(key,), effort=200)
+    return any(not step.keys and (step.value.op, step.value.name) in (("test", "if"), ("binary", "*")) for step in walk)
+
+
+def failing_status(function: Scope) -> Value | None:
+    """A non-zero exit status that a script's main function returns."""
+    results = [each for end in function.returns for each in end.args[0].alternatives() if each.op == "const"]
+    return next((each for each in results if type(each.const) is int and each.const), None)
+
+
+def is_mentioned(program: Program, function: Scope) -> bool:
+    """Whether any of the harness's code names it, resolved or not."""
+    if any(function.name in program.names(op) for op in ("call", "attr", "name", "import", "const")):
+        return True
+    return any(bind.users for bind in function.definition.users) if function.definition else True

@@ -1,0 +1,100 @@
+"""Commands that fail without raising, and whether anything looks at how they ended."""
+
+from collections.abc import Iterator
+
+from harnesscheck.analyzer.effects import processes, raises_on_failure
+from harnesscheck.analyzer.entries import command_line
+from harnesscheck.analyzer.flow.downstream import downstream
+from harnesscheck.analyzer.flow.steps import Step
+from harnesscheck.analyzer.program import Program, once
+from harnesscheck.analyzer.roles.checks import returned_dictionaries
+from harnesscheck.analyzer.spelling import name_of
+from harnesscheck.analyzer.values import Value
+from harnesscheck.analyzer.vocabulary.guarding import CRASH, PROMPT, STATUS
+from harnesscheck.analyzer.vocabulary.scores import SCORING
+from harnesscheck.analyzer.vocabulary.words import mentions, words
+
+_WAITS = ("run", "call", "system", "run_process")  # the others leave it running
+_OUTPUT = ("stdout", "stderr", "output")
+_SHELLS = ("bash", "sh", "-c", "-lc", "python", "python3")
+_DEEPEST_WRAPPER = 2
+
+
+@once
+def quiet_commands(program: Program) -> list[Value]:
+    """Calls that run a command to its end and return how it went, directly or through a wrapper."""
+    direct = [each for each in processes(program) if each.name in _WAITS and not raises_on_failure(program, each)]
+    found = layer = [*direct, *program.find("call", "exec_run")]
+    for _ in range(_DEEPEST_WRAPPER):
+        wrappers = dict.fromkeys(each.scope for each in layer if _is_handed_back(each))
+        layer = [
+            link.call for each in wrappers for link in program.links.incoming(each) if "check" not in link.call.labels
+        ]
+        found = [*found, *layer]
+    return list(dict.fromkeys(found))
+
+
+def _is_handed_back(command: Value) -> bool:
+    """Its function returns it, or what it printed, and does not look at the status itself."""
+    returned = (
+        each for end in command.scope.returns for each in end.args[0].ancestors() if end.args[0].bare.op != "update"
+    )
+    uses = (use.op == "return" or (use.op == "attr" and use.name in _OUTPUT) for use in _uses(command))
+    return all(uses) and command in returned
+
+
+def _uses(value: Value) -> Iterator[Value]:
+    for user in value.users:
+        yield from _uses(user) if user.op in ("bind", "choice") else [user]
+
+
+def is_discarded(program: Program, call: Value) -> bool:
+    """Nothing uses its result, or the variable that takes it."""
+    return all(user.op == "bind" and not user.users and not program.links.readers(user) for user in call.users)
+
+
+def _only_output_read(command: Value) -> list[Value]:
+    """The reads of what it printed, if those are all that is read of it."""
+    uses = list(_uses(command))
+    return uses if all(use.op == "attr" and use.name in _OUTPUT for use in uses) else []
+
+
+def command_words(program: Program, command: Value) -> set[str]:
+    """From its text where that is known, or else from the names of what it is given."""
+    typed = [word for word in command_line(program, command) if "/" not in word and word not in _SHELLS]
+    if not any(map(words, typed)):
+        typed = [name_of(each) for argument in command.positional for each in argument.ancestors()]
+    return {word for text in typed for word in words(text)}
+
+
+def graded_output(program: Program, command: Value) -> Value | None:
+    """The scoring function's parameter that gets what a prompted command printed, with no look for a crash."""
+    given = (each for argument in command.args[1:] for each in argument.ancestors())
+    if not any(mentions(name_of(each), PROMPT) for each in given):
+        return None
+
+    def is_parsed(step: Step) -> bool:  # a crash's text does not parse, so it does not get past this
+        value = step.value
+        is_library = value.op == "call" and not step.keys and not program.links.outgoing(value)
+        return value.op == "compare" or (is_library and value.name not in ("strip", "decode", "lower", "str"))
+
+    walks = (downstream(program, each, stop=is_parsed, effort=150) for each in _only_output_read(command))
+    reached = [step.value for walk in walks for step in walk if not step.keys and step.value.op == "param"]
+    if any(mentions(each.scope.name, CRASH) for each in reached):
+        return None
+    return next((each for each in reached if mentions(each.scope.name, SCORING)), None)
+
+
+def sibling_with_status(command: Value) -> Value | None:
+    """A neighbouring function's reply that has every key of this command's reply, and a status as well."""
+    output, function = set(_only_output_read(command)), command.scope
+    replies = [each for each in returned_dictionaries(function) if output.intersection(each.ancestors())]
+    if not replies or _has_status(replies[0]):
+        return None
+    siblings = (each for each in function.module.scopes if each.parent is function.parent and each is not function)
+    others = (reply for each in siblings for reply in returned_dictionaries(each))
+    return next((each for each in others if set(replies[0].labels) < set(each.labels) and _has_status(each)), None)
+
+
+def _has_status(reply: Value) -> bool:
+    return any(mentions(key, STATUS) for key in reply.labels)

@@ -1,0 +1,154 @@
+"""Tests that can only come out one way."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import permutations
+
+from harnesscheck.analyzer.flow.downstream import downstream
+from harnesscheck.analyzer.link.names import Bound
+from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.spelling import name_of, place, spell
+from harnesscheck.analyzer.values import Scope, Value
+from harnesscheck.analyzer.verdicts import is_check, polarity
+from harnesscheck.analyzer.vocabulary.guarding import CONTRASTS
+from harnesscheck.analyzer.vocabulary.words import mentions, words
+from harnesscheck.types.findings import Evidence
+
+_SIDES = frozenset(word for pair in CONTRASTS for side in pair for word in side)
+
+
+@dataclass(frozen=True, eq=False)
+class Tautology:
+    test: Value
+    reason: str
+    evidence: tuple[Evidence, ...] = ()
+
+
+def tautologies(program: Program) -> Iterator[Tautology]:
+    for find in (_true_by_form, _true_results, _uncalled_methods, _self_comparisons, _twin_arguments):
+        yield from find(program)
+
+
+def is_only_tested(value: Value) -> bool:
+    """Its truth is used, and nothing else about it."""
+
+    def tests(user: Value) -> bool:
+        if user.op in ("bind", "and", "or"):
+            return is_only_tested(user)
+        is_test = user.op == "choice" or (user.op == "test" and user.name in ("if", "while"))
+        return user.op == "not" or (is_test and user.args[0] is value) or (user.op, user.name) == ("call", "bool")
+
+    return bool(value.users) and all(map(tests, value.users))
+
+
+def _true_by_form(program: Program) -> Iterator[Tautology]:
+    for call in program.find("call", "any", "all"):
+        items = call.args[1].bare if len(call.args) == 2 and not call.const else call
+        item = items.args[0] if items.op == "comp" else items.args[0] if len(items.args) == 1 else call
+        if items.op in ("comp", "list") and (_is_filled(item) or (item.op, item.name) == ("comp", "generator")):
+            yield Tautology(call, f"each item given to `{call.name}` is itself a collection, which is always true")
+    for negation in program.find("not"):
+        if _is_filled(negation.args[0]):
+            yield Tautology(negation, "it tests a tuple or a list that is never empty")
+    for either in program.find("or"):
+        first, last = either.args[0], either.args[-1]
+        if first.op == "compare" and last.op == "const" and last.name and is_only_tested(either):
+            yield Tautology(either, f"`or {spell(last)}` compares nothing and is always true")
+
+
+def _is_filled(value: Value) -> bool:
+    return value.op in ("list", "tuple") and any(each.op != "star" for each in value.args)
+
+
+def _true_results(program: Program) -> Iterator[Tautology]:
+    """`if validate(x):` where that returns `(False, reason)`, or an object that says `passed=False`."""
+    for function in (
+        each for each in program.scopes if is_check(each) or each.return_annotation.startswith("tuple[bool")
+    ):
+        results = [each for end in function.returns for each in end.args[0].alternatives()]
+        if results and not function.find("raise") and all(_wraps_verdict(program, each) for each in results):
+            for call in (link.call for link in program.links.incoming(function) if link.direct):
+                if is_only_tested(call):
+                    reason = f"`{function.name}` wraps its verdict in a value that is true even when the check fails"
+                    yield Tautology(call, reason, (results[0].at("is true whatever it holds"),))
+
+
+def _wraps_verdict(program: Program, result: Value) -> bool:
+    if _is_filled(result):
+        return result.op == "tuple"
+    if not any(polarity(label) is not None for label in result.labels):
+        return False
+    classes = program.links.classes(result) if result.op == "call" else []
+    truthful = (program.links.member(cls, name) for cls in classes for name in ("__bool__", "__len__"))
+    return result.op == "dict" or (bool(classes) and not any(truthful))
+
+
+def _uncalled_methods(program: Program) -> Iterator[Tautology]:
+    names = {each.name for each in program.scopes if each.owner and not each.decorators and _is_predicate(each)}
+    for read in program.find("attr", *sorted(names)) if names else ():
+        targets = program.links.denotes(read) if is_only_tested(read) else ()
+        if len(targets) == 1 and isinstance(targets[0], Bound) and not targets[0].method.decorators:
+            yield Tautology(read, f"`{read.name}` is a method, and is not called", (targets[0].method.at("a method"),))
+
+
+def _is_predicate(method: Scope) -> bool:
+    return polarity(method.name) is not None or (method.return_annotation == "bool" and is_check(method))
+
+
+def _self_comparisons(program: Program) -> Iterator[Tautology]:
+    for compare in program.find("compare", "==", "!=", "<", "<=", ">", ">="):
+        left, right = compare.args
+        if left.bare.op != "const" and _is_same(left, right):
+            tests_nan = compare.name in ("==", "!=") and spell(left) == spell(right)
+            if not tests_nan or mentions(name_of(left), _SIDES):
+                yield Tautology(compare, "it compares a value with itself")
+
+
+def _is_same(first: Value, second: Value) -> bool:
+    """One value, or two reads of one place with nothing between them that could change it."""
+    one, other = first.bare, second.bare
+    if one is other or one.op != other.op or one.name != other.name:
+        return one is other
+    between = first.scope.values[min(map(_first_read, (one, other))) : max(one.index, other.index)]
+    changes = (each for each in between if each.op in ("call", "setattr", "setitem", "test") and each.name != "get")
+    return place(one) == place(other) and not any(changes)
+
+
+def _first_read(value: Value) -> int:
+    while (lookup := value.lookup) and lookup[0].bare.lookup:
+        value = lookup[0].bare
+    return value.index
+
+
+def _twin_arguments(program: Program) -> Iterator[Tautology]:
+    """`before` and `after` always get one value, and a check then sets them against each other."""
+    sides = sorted(name for name in program.names("label") if mentions(name, _SIDES))
+    pairs: dict[tuple[str, str], list[Value]] = {}
+    for scope in program.scopes_with("label", *sides) if sides else ():
+        for holder in (each for each in (*scope.find("dict"), *scope.find("call")) if each.labels):
+            for pair in permutations([label for label in holder.labels if mentions(label, _SIDES)], 2):
+                if _are_contrasted(*pair):
+                    pairs.setdefault((pair[0], pair[1]), []).append(holder)
+    for (first, second), holders in pairs.items():
+        given = [(each.keywords[first], each.keywords[second]) for each in holders]
+        are_twins = all(one.bare.op != "const" and _is_same(one, other) for one, other in given)
+        if are_twins and (meeting := _meeting(program, holders[0], first, second)):
+            reason = f"`{first}` and `{second}` are both `{spell(given[0][0])}`"
+            yield Tautology(given[0][1], reason, (meeting.at("sets them against each other"),))
+
+
+def _are_contrasted(first: str, second: str) -> bool:
+    one, other = set(words(first)), set(words(second))
+    return any(one - early == other - late and one & early and other & late for early, late in CONTRASTS)
+
+
+def _meeting(program: Program, holder: Value, *labels: str) -> Value | None:
+    def tests(label: str) -> list[Value]:
+        walk = downstream(program, holder.keywords[label], derived=False)
+        uses = (step.value for step in walk if not step.keys and step.value.scope is not holder.scope)
+        users = [user for use in uses for user in use.users]
+        users += [outer for user in users if user.op == "not" for outer in user.users]
+        return [user for user in users if user.op in ("compare", "and") or (user.op, user.name) == ("binary", "-")]
+
+    first, second = map(tests, labels)
+    return next((each for each in first if each in second), None)

@@ -1,0 +1,27 @@
+"""Words for commands, for the two sides of a comparison, and for what holds an effect back."""
+
+from harnesscheck.analyzer.vocabulary.words import terms
+
+# A function that is called for its answer. `evaluate` and `ensure` are called for their effects too.
+CHECKS = terms("check validate verify gate guard audit")
+PROBING = terms("if whether is has for exists available")
+# Commands that put in place what is then judged, and those whose failure is expected or harmless.
+PREPARING = terms("setup init install apply patch build compile prepare")
+TIDYING = terms("cleanup clean teardown kill stop remove rm close shutdown")
+# What an agent or a model is started with, and a function that looks through its output for a crash.
+PROMPT = terms("prompt instruction instructions question")
+CRASH = terms("error errors failure crash crashed")
+STATUS = terms("status returncode code rc success ok")
+VALIDITY = terms("valid validity feasible feasibility legal")
+
+# Two names that differ only in such a pair are the two sides of one comparison.
+CONTRASTS = (
+    (terms("before old previous prev baseline base parent"), terms("after new current candidate child")),
+    (terms("expected gold reference ref target truth"), terms("actual pred predicted prediction output response")),
+)
+
+# A parameter that holds an effect back, and the effects that cannot be taken back.
+RESTRAINING = terms("dry local offline readonly sandbox sandboxed safe private no not skip disable")
+OUTWARD = terms("upload push publish post send delete rmtree unlink remove commit deploy submit")
+# A function that refuses bad input.
+REFUSING = terms("validate check ensure require assert verify sanitize sanitise safe guard enforce authorize")

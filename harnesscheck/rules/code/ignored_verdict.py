@@ -1,0 +1,121 @@
+from collections.abc import Iterator
+from dataclasses import replace
+
+from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.roles.checks import failing_status, is_mentioned, returning_checks, side_verdicts
+from harnesscheck.analyzer.roles.statuses import (
+    command_words,
+    graded_output,
+    is_discarded,
+    quiet_commands,
+    sibling_with_status,
+)
+from harnesscheck.analyzer.roles.tautologies import tautologies
+from harnesscheck.analyzer.values import Value
+from harnesscheck.analyzer.verdicts import is_guard
+from harnesscheck.analyzer.vocabulary.guarding import PREPARING, TIDYING
+from harnesscheck.analyzer.vocabulary.scores import SCORING
+from harnesscheck.analyzer.vocabulary.words import mentions
+from harnesscheck.rules.registry import rule
+from harnesscheck.types.findings import Finding, limit
+
+
+@rule("ignored-verdict")
+def ignored_verdict(program: Program) -> Iterator[Finding]:
+    """A check's result or a command's exit status never reaches the outcome."""
+    copies: dict[str, list[Finding]] = {}
+    for find in (_constant_tests, _dropped_verdicts, _side_fields, _dropped_statuses, _lost_exit_codes, _idle_guards):
+        for finding in find(program):
+            copies.setdefault(finding.message, []).append(finding)
+    for first, *others in copies.values():
+        again = [replace(each.evidence[0], note="the same here") for each in others[:3]]
+        yield replace(first, evidence=(*first.evidence, *again))
+
+
+def _constant_tests(program: Program) -> Iterator[Finding]:
+    for each in tautologies(program):
+        yield limit(
+            f"A test in `{each.test.scope.name}` can only come out one way: {each.reason}",
+            each.test.at("does not depend on what is checked"),
+            *each.evidence,
+            withhold="that this check can fail.",
+        )
+
+
+def _dropped_verdicts(program: Program) -> Iterator[Finding]:
+    for check, failing in returning_checks(program).items():
+        for call in (link.call for link in program.links.incoming(check)):
+            if is_discarded(program, call) and not _is_tidying(call) and call.name in (check.name, "to_thread"):
+                yield limit(
+                    f"`{call.scope.name}` runs `{check.name}` and goes on whatever it returns",
+                    call.at("the result is dropped"),
+                    failing.at("reports a failure only by returning it"),
+                    withhold=f"that what follows has passed `{check.name}`.",
+                )
+
+
+def _side_fields(program: Program) -> Iterator[Finding]:
+    for each in side_verdicts(program):
+        entries = each.result.keywords
+        yield limit(
+            f"`{each.score}` is the same whether or not `{each.check.name}` passes",
+            entries[each.score].bare.at(f"`{each.score}` is computed without the verdict"),
+            each.check.at("gives the verdict"),
+            each.result.at(f"only reports it, as `{each.key}`"),
+            withhold=f"that a high `{each.score}` belongs to a valid solution.",
+        )
+
+
+def _dropped_statuses(program: Program) -> Iterator[Finding]:
+    for command in (each for each in quiet_commands(program) if not _is_tidying(each)):
+        name, dropped = command.scope.name, command.at("its exit status is never read")
+        if is_discarded(program, command):
+            said = command_words(program, command) if mentions(name, SCORING) else set()
+            if said & PREPARING and not said & TIDYING:
+                yield limit(
+                    f"`{name}` goes on to judge when a command that prepares the run has failed",
+                    dropped,
+                    withhold="that a failure here is the candidate's.",
+                )
+        elif graded := graded_output(program, command):
+            yield limit(
+                f"When the command in `{name}` crashes, `{graded.scope.name}` scores whatever it printed",
+                dropped,
+                graded.at("takes the output"),
+                withhold="that every score comes from a run that finished.",
+            )
+        elif sibling := sibling_with_status(command):
+            yield limit(
+                f"The reply of `{name}` does not say whether its command succeeded",
+                dropped,
+                sibling.at(f"`{sibling.scope.name}` reports a status"),
+                withhold="that its callers can tell a failed command from a successful one.",
+            )
+
+
+def _lost_exit_codes(program: Program) -> Iterator[Finding]:
+    for script in (each for each in program.scopes_with("const", "__main__") if each.kind == "module"):
+        for call in (each for each in script.find("call") if not each.users and each.when):
+            for main in program.links.callees(call):
+                if main.name == "main" and (status := failing_status(main)):
+                    yield limit(
+                        f"{script.path} exits with status 0 when `{main.name}` returns {status.const}",
+                        call.at("the status is not passed to `sys.exit`"),
+                        status.at("a failure"),
+                        withhold="that this script's exit status shows a failure.",
+                    )
+
+
+def _idle_guards(program: Program) -> Iterator[Finding]:
+    """A library's public function has callers elsewhere. A script's, or a private one, has none."""
+    scripts = set(program.scopes_with("const", "__main__"))
+    for check in returning_checks(program):
+        is_internal = check.name.startswith("_") or check.parent in scripts
+        if is_internal and not check.decorators and is_guard(program, check) and not is_mentioned(program, check):
+            yield limit(
+                f"Nothing calls the guard `{check.name}`", check.at("has no caller"), withhold="that it applies."
+            )
+
+
+def _is_tidying(call: Value) -> bool:
+    return mentions(call.scope.name, TIDYING) or any(each.kind == "except" for each in call.conditions)
