@@ -8,7 +8,7 @@ from harnesscheck.analyzer.program import Program, once, once_each
 from harnesscheck.analyzer.values import Scope
 from harnesscheck.analyzer.vocabulary import verdicts as vocabulary
 from harnesscheck.analyzer.vocabulary.scores import is_score_name
-from harnesscheck.analyzer.vocabulary.words import mentions, words
+from harnesscheck.analyzer.vocabulary.words import mentions, terms, words
 
 _GOOD = vocabulary.CONCLUSIVE | vocabulary.FAVOURABLE
 _BAD = vocabulary.DAMNING | vocabulary.UNFAVOURABLE
@@ -98,7 +98,8 @@ def verdict_returned(function: Scope, known: Known) -> bool | None:
 
 def _returns_a_status(function: Scope) -> bool:
     constants = [end.args[0].const for end in function.returns]
-    return (function.name == "main" or is_check(function)) and all(type(each) is int for each in constants)
+    exits_with_it = any(end.args[0].bare.name == function.name for end in function.module.find("exit", ""))
+    return (function.name == "main" or exits_with_it) and all(type(each) is int for each in constants)
 
 
 def _true_is_a_pass(function: Scope) -> bool:
@@ -169,21 +170,7 @@ def _is_a_gate_script(main: Scope) -> bool:
     )
 
 
-_PRESENTS = {
-    "report",
-    "print",
-    "format",
-    "render",
-    "log",
-    "build",
-    "create",
-    "make",
-    "load",
-    "write",
-    "save",
-    "get",
-    "set",
-}
+_PRESENTS = terms("report print format render log build create make load write save get set collect extract count")
 _SETS_UP = {"enabled", "config", "path", "dir", "prompt", "model", "name", "env", "command"}
 _COMPUTED_VERDICTS = ("compare", "not", "and", "or", "choice", "merge", "update", "comp", "call")
 

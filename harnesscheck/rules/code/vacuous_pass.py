@@ -15,7 +15,8 @@ _MOST_ALIKE = 4
 def vacuous_pass(program: Program) -> Iterator[Finding]:
     """A check passes, or gives full marks, when there is nothing to check."""
     alike: dict[tuple[str, str], list[Vacuity]] = {}
-    for vacuity in vacuities(program):
+    one_a_function = {each.scope: each for each in sorted(vacuities(program), key=lambda each: -each.steps[0].line)}
+    for vacuity in reversed(one_a_function.values()):
         alike.setdefault((vacuity.scope.path, vacuity.when), []).append(vacuity)
     for first, *others in alike.values():
         name = f"`{first.scope.qualified_name or first.scope.path}`"
