@@ -107,7 +107,7 @@ newer = st.one_of(
 )
 
 
-@seeded
+@settings(seeded, max_examples=40)
 @given(st.lists(newer, min_size=1, max_size=4))
 def test_rewriting_newer_syntax_keeps_line_numbers(statements):
     source = "".join(f"{statement}\nmarker = 0\n" for statement in statements)

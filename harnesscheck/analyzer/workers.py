@@ -60,7 +60,13 @@ def _until_a_worker_dies(work: Callable[[Item], Result], items: Sequence[Item], 
     context = multiprocessing.get_context("fork")
     pool = ProcessPoolExecutor(workers, context, _start_worker, (lambda number: work(items[number]),))
     try:
-        yield from pool.map(_run, range(len(items)), chunksize=1 + len(items) // (workers * 32))
+        # Python drops a Ctrl-C that arrives during a fork, so it waits until the workers have started.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            results = pool.map(_run, range(len(items)), chunksize=1 + len(items) // (workers * 32))
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        yield from results
     except BrokenProcessPool:
         return
     finally:
@@ -71,6 +77,7 @@ def _start_worker(work: Callable[[int], Any]) -> None:
     global _work
     _work = work
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker at once, without a traceback
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
 
 
 def _run(number: int) -> Any:

@@ -12,20 +12,20 @@ _Interpolated = cst.FormattedString | cst.TemplatedString
 JOIN = "__join__"  # the lowering reads a call of this as an f-string
 
 
-def backdate(text: str) -> str:
-    """Rewrites one refused statement at a time, since LibCST is some twenty times slower than `ast`."""
+def backdate(text: str) -> str | None:
+    """None if it is not Python. Only the refused top-level definitions go to LibCST, which is twenty times slower."""
     lines = text.split("\n")
     starts = [number for number, line in enumerate(lines) if line.startswith(("def ", "async def ", "class "))]
     done: list[str] = []
     begin = 0
     for end in [*starts, len(lines)]:
-        if end < len(lines) and _is_decorated(lines, end, begin):
+        if end == begin or (end < len(lines) and _is_decorated(lines, end, begin)):
             continue
-        chunk = "\n".join(lines[begin:end])
-        try:
-            done += _backdate_chunk(chunk).split("\n") if end > begin else []
-        except SyntaxError:  # the cut fell inside a string, or the file is not Python
-            return "\n".join([*done, _backdate_chunk("\n".join(lines[begin:]))])
+        chunk = _backdate_chunk("\n".join(lines[begin:end]))
+        if chunk is None:  # the cut may have fallen inside a string
+            rest = _backdate_chunk("\n".join(lines[begin:]))
+            return None if rest is None else "\n".join([*done, rest])
+        done.append(chunk)
         begin = end
     return "\n".join(done)
 
@@ -35,15 +35,15 @@ def _is_decorated(lines: list[str], number: int, begin: int) -> bool:
     return next(above, "").startswith("@")
 
 
-def _backdate_chunk(text: str) -> str:
+def _backdate_chunk(text: str) -> str | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             ast.parse(text)
     except SyntaxError:
         try:
             return cst.parse_module(text + "\n").visit(_Backdate()).code.removesuffix("\n")
-        except (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError) as error:
-            raise SyntaxError(str(error)) from error
+        except (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError, SyntaxError):
+            return None
     return text
 
 

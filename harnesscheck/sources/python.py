@@ -2,6 +2,7 @@
 
 import ast
 import warnings
+from contextlib import suppress
 from importlib.util import decode_source
 
 from harnesscheck.types.errors import UnreadableError
@@ -26,9 +27,10 @@ def parse(text: str) -> ast.Module:
         try:
             return ast.parse(text)
         except SyntaxError as error:
+            from harnesscheck.sources.isolation import apart
             from harnesscheck.sources.newer_syntax import backdate
 
-            try:
-                return ast.parse(backdate(text))
-            except SyntaxError:
-                raise UnreadableError(f"not Python 3: {error.msg} (line {error.lineno})") from error
+            if (older := apart(backdate, text)) is not None:
+                with suppress(SyntaxError):
+                    return ast.parse(older)
+            raise UnreadableError(f"not Python 3: {error.msg} (line {error.lineno})") from error
