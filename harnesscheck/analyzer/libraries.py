@@ -32,6 +32,7 @@ TABLE_WRITERS = frozenset({"to_csv", "to_json", "to_parquet", "to_pickle", "to_e
 OPENERS = frozenset({"open", "io.open", "gzip.open", "codecs.open", "bz2.open", "aiofiles.open", "jsonlines.open"})
 LOADERS = frozenset({"numpy.load", "torch.load", "omegaconf.OmegaConf.load", "toml.load", "joblib.load"})
 COPIERS = frozenset({f"shutil.{name}" for name in ("copy", "copy2", "copyfile", "copytree", "move")})
+LISTINGS = frozenset({"glob", "rglob", "iglob", "listdir", "iterdir", "scandir"})
 RENAMERS = frozenset({"os.replace", "os.rename"})
 CONFIG_SUFFIXES = (".yaml", ".yml", ".toml", ".ini", ".cfg", ".env")
 

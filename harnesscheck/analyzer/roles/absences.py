@@ -49,7 +49,14 @@ def absences(test: Value, holds: bool) -> list[Absence]:
         return [Absence("none", inner.args[-1])] if holds == (inner.name in ("isnan", "isna")) else []
     if _names_error(test):
         return [Absence("error", test)] if holds else []
-    return [] if holds else [Absence("empty", test)]
+    has_finished = inner.lookup is not None and name_of(inner) in (
+        "ok",
+        "success",
+        "succeeded",
+        "completed",
+        "finished",
+    )
+    return [] if holds else [Absence("error" if has_finished else "empty", test)]
 
 
 def caught_by(handler: Condition) -> set[str]:

@@ -81,6 +81,8 @@ def _loss(program: Program, omission: Omission, absence: Absence) -> Loss | None
             return Loss(omission, f"missing from {shown}", is_attempt_name(own)) if is_results and is_mapping else None
         case "zero" if is_score(subject):
             return Loss(omission, f"whose {shown} is zero", True) if is_member else None
+        case "empty" if is_member and is_score(subject):
+            return Loss(omission, f"whose {shown} is zero or None", True)
         case "none" | "empty" if is_attempt_name(own):
             return Loss(omission, f"with no {shown}", True)
         case "none" | "empty" | "negative":

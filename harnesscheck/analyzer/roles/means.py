@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 from harnesscheck.analyzer.flow.steps import ANY, Calls, Step, insertion
 from harnesscheck.analyzer.flow.upstream import upstream
+from harnesscheck.analyzer.libraries import LISTINGS
 from harnesscheck.analyzer.program import Program, once
 from harnesscheck.analyzer.roles.scores import score_reached
 from harnesscheck.analyzer.spelling import name_of, names_given
 from harnesscheck.analyzer.values import Condition, Value
-from harnesscheck.analyzer.vocabulary.scores import COUNT, LOST, NOT_QUALITY, SUCCESS, is_score_name
+from harnesscheck.analyzer.vocabulary.scores import COUNT, FINISHED, LOST, NOT_QUALITY, SUCCESS, is_score_name
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions
 
 AVERAGES = ("mean", "fmean", "average", "nanmean")
 _WRAPPERS = ("round", "float", "sum", "array", "asarray", "len", "values", "items", "list")
-_LISTINGS = ("glob", "rglob", "iglob", "listdir", "iterdir", "scandir")
 _EFFORT = 120
 _MOST_SOURCES = 8  # collections that a population is drawn from, one from another
 
@@ -57,7 +57,7 @@ class Admission:
     def listing(self) -> Value | None:
         """The listing of a directory that the items are drawn from."""
         source = _behind_views(self.source.bare) if self.source else None
-        return source if source and source.op == "call" and source.name in _LISTINGS else None
+        return source if source and source.op == "call" and source.name in LISTINGS else None
 
 
 def _behind_views(source: Value) -> Value:
@@ -146,7 +146,7 @@ def admissions(program: Program, mean: Mean) -> list[list[Admission]]:
     return found
 
 
-def _counted(program: Program, count: Value, calls: Calls) -> list[Admission]:
+def _counted(program: Program, count: Value, calls: Calls, is_whole: bool = True) -> list[Admission]:
     found = []
     for end in upstream(program, count, calls=calls, derived=False, effort=_EFFORT):
         value = end.value
@@ -154,6 +154,8 @@ def _counted(program: Program, count: Value, calls: Calls) -> list[Admission]:
             continue
         if value.op == "binary" and value.name == "+" and value.args[1].op == "const" and value.args[1].const == 1:
             found.append(Admission(value, None, end.calls))
+        elif value.op == "binary" and value.name == "+" and is_whole:  # passed + failed
+            found += [each for part in value.args for each in _counted(program, part, end.calls, is_whole=False)]
         elif value.op == "call" and value.positional and value.name == "len":
             found += members(program, value.args[1], end.calls)
         elif value.op == "call" and value.positional and value.name == "sum" and _is_tally(value.args[1]):
@@ -176,7 +178,7 @@ def members(program: Program, collection: Value, calls: Calls = ()) -> list[Admi
             element = value.args[0]
             found.append(Admission(value, element.args[1] if element.op == "pair" else element, step.calls))
         elif step.keys == (ANY,) and value.op == "call" and value.name == "filter" and len(value.positional) == 2:
-            found.append(Admission(value, None, step.calls))
+            found.append(Admission(value, value.args[2], step.calls))
         elif not step.keys and value.op == "yield":
             found.append(Admission(value, value.args[0], step.calls))
         if step.previous and _is_added(step, step.previous.value):
@@ -192,17 +194,14 @@ def _is_added(step: Step, change: Value) -> bool:
     return step.keys == ((ANY,) if change.name in ("extend", "update") else ())
 
 
-def shows_count(mean: Mean) -> bool:
-    """Whether the function also works out how many items are missing from the mean."""
-    counted = mean.divisor.bare
-    collection = counted.argument(0) if counted.op == "call" and counted.name == "len" else mean.divisor
-    lengths = [each for each in collection.users if each.op == "call" and each.name == "len"] if collection else []
-    counts = [mean.divisor, *lengths, *(user for each in lengths for user in each.users if user.op == "bind")]
-    shown = (user for count in counts[not mean.is_division :] for user in count.users)
-    return any(user.op == "binary" and user.name == "-" for user in shown) or _has_tally_of_failures(mean)
-
-
-def _has_tally_of_failures(mean: Mean) -> bool:
-    scope = mean.value.scope
+def owns_up(mean: Mean) -> bool:
+    """Whether the mean is named for the part that it covers, or its function works out how many items are missing."""
+    scope, counted = mean.value.scope, mean.divisor.bare
+    sized = counted.args[-1] if counted.name == "len" else mean.divisor
+    counts = [mean.divisor, *(each for each in sized.users if each.name == "len")]
+    is_subtracted = any(user.op == "binary" and user.name == "-" for count in counts for user in count.users)
     names = [*(each.name for each in scope.find("bind")), *(key for each in scope.find("dict") for key in each.labels)]
-    return any(mentions(name, LOST) and mentions(name, COUNT) for name in names)
+    is_tallied = any(mentions(name, LOST) and mentions(name, COUNT) for name in names)
+    return (
+        is_subtracted or is_tallied or any(mentions(name, FINISHED - SUCCESS) for name in _names_of_result(mean.value))
+    )

@@ -67,6 +67,13 @@ def omissions(admissions: list[Admission]) -> Iterator[Omission]:
             keeps = value.args[1].bare
             if keeps.op == "lambda":
                 yield Omission(admission, None, keeps.args[0], False)
+            elif keeps.op == "const":
+                yield Omission(admission, None, value.args[2], False)
+        elif not admission.loop and value.scope.owner:  # a method that is called for each item
+            arms = (each.twin for each in value.conditions if each.kind in ("if", "unless"))
+            for arm in (each for each in arms if each and each.ending == "return"):
+                if not any(each.value in arm.body for each in admissions):
+                    yield Omission(admission, arm, arm.test, arm.kind == "if")
         elif loop := admission.loop:
             others = [each.value for each in admissions if each is not admission and each.value.scope is value.scope]
             for arm in _ways_past(value, loop):

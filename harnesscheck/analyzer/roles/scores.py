@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 
 from harnesscheck.analyzer.effects import is_logging
+from harnesscheck.analyzer.flow.constants import FALSY, TRUTHY, Record, truth
 from harnesscheck.analyzer.flow.downstream import downstream
 from harnesscheck.analyzer.flow.steps import Calls, Step, key_of
+from harnesscheck.analyzer.flow.what_if import Effect, what_if_test
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.spelling import name_of, names_given
 from harnesscheck.analyzer.values import Scope, Value
-from harnesscheck.analyzer.verdicts import is_named_guard, polarity
-from harnesscheck.analyzer.vocabulary.scores import PRESENTATION, is_score_name
-from harnesscheck.analyzer.vocabulary.words import mentions
+from harnesscheck.analyzer.verdicts import is_named_guard, polarity, verdict_returned, verdict_under
+from harnesscheck.analyzer.vocabulary.scores import PRESENTATION, SUCCESS, is_score_name
+from harnesscheck.analyzer.vocabulary.words import mentions, words
+from harnesscheck.types.findings import Evidence
 
 ORDERINGS = ("<", "<=", ">", ">=")
 _ARITHMETIC = ("sum", "mean", "fmean", "average", "median", "max", "min", "abs", "any", "all")
@@ -65,6 +68,55 @@ def score_reached(program: Program, value: Value, calls: Calls = ()) -> tuple[st
             is_score_class = call.op == "call" and call.name[:1].isupper() and is_score_name(call.name)
             if is_score_class and step.value is call.argument(0, "value"):
                 return call.name, step.to(call)
+    return None
+
+
+def score_settled(effect: Effect) -> tuple[str, float] | None:
+    """The score that a what-if fixes at this value, and the number that it is then."""
+    value, result = effect.value, effect.result
+    name = value.scope.name if value.op == "return" else value.name
+    if value.op not in ("bind", "setattr", "setitem", "return", "dict", "call"):
+        return None
+    if isinstance(result, Record):
+        entries = [(name if key == "value" else key, item) for key, item in result.entries]
+    else:
+        entries = [(name, result)] if value.op != "call" else []
+    is_scorer = value.op == "return" and words(name)[:1] in (("judge",), ("grade",), ("score",), ("evaluate",))
+    scores = ((key, item) for key, item in entries if is_score_name(key) or (is_scorer and key == name))
+    return next(((key, item) for key, item in scores if type(item) in (int, float)), None)
+
+
+def _verdict_when(program: Program, test: Value, holds: bool) -> tuple[bool, Value] | None:
+    """The first pass or failure that this result of the test leads to. Any score above zero is a pass."""
+    for effect in what_if_test(program, test, holds):
+        value, result = effect.value, effect.result
+        result = result is TRUTHY if result is TRUTHY or result is FALSY else result
+        if settled := score_settled(effect):
+            return settled[1] > 0, value
+        if value.op == "raise" or (value.op == "exit" and truth(result)):
+            return False, value
+        passes = verdict_under(value.name, result) if value.op in ("bind", "setattr", "setitem", "update") else None
+        passes = verdict_returned(value.scope, result) if value.op == "return" else passes
+        if passes is not None:
+            return passes, value
+    return None
+
+
+def rejection_when(program: Program, test: Value, holds: bool) -> Value | None:
+    verdict = _verdict_when(program, test, holds)
+    return verdict[1] if verdict and not verdict[0] else None
+
+
+def credit_when(program: Program, test: Value, holds: bool) -> Evidence | None:
+    """Where that result of the test becomes a pass, or adds to a score."""
+    if verdict := _verdict_when(program, test, holds):
+        return verdict[1].at("counts as a pass") if verdict[0] else None
+    tallies = (each for arm in test.scope.conditions if arm.test is test and arm.kind == "if" for each in arm.body)
+    increments = [each for each in tallies if each.op == "binary" and each.name == "+"]
+    for step in (step for start in (test, *increments) for step in carried(program, start, effort=40)) if holds else ():
+        name = name_at(step)
+        if is_score_name(name) or (mentions(name, SUCCESS) and polarity(name) is not False):
+            return step.value.at(f"counts towards `{name}`")
     return None
 
 

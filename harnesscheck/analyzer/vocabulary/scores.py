@@ -32,13 +32,34 @@ _CONTENTS = terms("answer answers text files docs patch code ids list")
 RESULT = terms("result results res outcome outcomes verdict verdicts judgement judgment report evaluation eval")
 ITEM = terms("task tasks dataset datasets item example sample question problem instance category subject domain")
 PRESENTATION = terms("plot plots plotting visualize visualise visualization viz dashboard progress render demo")
+DATASET = terms("dataset data tasks examples samples questions problems cases instances testset benchmark")
+# Says that only a part is meant.
+TRIAL_RUN = terms("smoke debug quick quickstart sanity preview shot shots fewshot train failed top tutorial")
+# What a value is called once it has been worked on.
+REFINED = terms(
+    "clean cleaned normalized normalised norm filtered stripped processed valid final full new updated formatted "
+    "parsed extracted clipped clamped adjusted weighted truncated deduped unique"
+)
+SIDES = (
+    *(("before", "after"), ("baseline", "candidate"), ("old", "new"), ("expected", "actual")),
+    *(("prediction", "reference"), ("predictions", "references"), ("y_true", "y_pred"), ("pred", "gold")),
+)
+ILLUSTRATION = terms("demo example tutorial toy")
 JUDGE = terms("judge judges judged judging judgement judgment grader grading verifier critic autorater")
 SCORING = JUDGE | terms("score scores scorer scoring grade evaluate evaluator evaluation eval reward verify metric")
+VERIFIER = terms("verifier verification grading grader judge")
+REPLY = RESULT | terms("response resp reply output text completion content raw answer")
+ASKING = terms("call ask query run invoke request")
+ASKED = terms("judge grader llm lm gpt openai claude gemini")
+AGENT = terms("agent solve solver rollout episode step act main run")
+# In the name of an exception that a service raises.
+SERVICE = terms("connection connect api rate http request docker sandbox service authentication")
 
 # How a run says that it broke, and that it did not.
 BROKE = terms("error errors errored err exception exc timeout timeouts timed crash crashed traceback")
 LOST = BROKE | terms("missing skipped dropped excluded invalid unscored unparsed failures valid scored")
 COUNT = terms("n num count counts total rate")
+MARKER = BROKE | terms("status failed failure failures fallback infra invalid valid skipped unscored parsed ok success")
 FINISHED = terms("ok success successful succeeded completed complete finished done scored valid")
 
 

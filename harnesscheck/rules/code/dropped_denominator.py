@@ -6,7 +6,7 @@ from harnesscheck.analyzer.flow.steps import ANY, key_of
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.absences import absences_under
 from harnesscheck.analyzer.roles.losses import Loss, losses
-from harnesscheck.analyzer.roles.means import Admission, Mean, admissions, means, members, shows_count
+from harnesscheck.analyzer.roles.means import Admission, Mean, admissions, means, members, owns_up
 from harnesscheck.analyzer.roles.scores import comparison_of, is_gate, is_presentation, ranking_of
 from harnesscheck.analyzer.spelling import name_of, spell
 from harnesscheck.analyzer.values import Condition, Scope, Value
@@ -37,7 +37,7 @@ def _of_mean(program: Program, mean: Mean) -> Iterator[tuple[object, Finding]]:
     for loss in (loss for level in levels for loss in losses(program, level)):
         omission, admission = loss.omission, loss.omission.admission
         path, test = admission.value.scope.path, comparison_of(program, mean.value)
-        is_near, is_told = path == mean.value.scope.path, omission.is_counted or shows_count(mean)
+        is_near, is_told = path == mean.value.scope.path, omission.is_counted or owns_up(mean)
         if loss.is_failure:
             matters = test is not None or (is_near and not is_told)
         else:
@@ -58,13 +58,12 @@ def _report(mean: Mean, loss: Loss, test: Value | None, is_silent: bool) -> Find
     evidence += filter(None, [loss.cause, test.at("compares the mean") if test else None])
     is_resolved = loss.cause or loss.omission.is_handler
     blocks = test and is_gate(test) and is_resolved and is_silent and not any(map(_is_option, mean.value.conditions))
-    finding = (blocker if blocks else limit)(
+    return (blocker if blocks else limit)(
         f"Items {loss.which} are left out of {mean.name}, so losing a hard item improves it",
         *evidence,
         withhold=f"that {mean.name} covers every item, or is comparable between runs that lost different items.",
         holds="it is right for a run in which every item gave a result.",
     )
-    return replace(finding, subjects=(mean.value.scope.id,))
 
 
 def _is_option(arm: Condition) -> bool:
@@ -86,7 +85,7 @@ def _lookups(value: Value) -> Iterator[Value]:
 
 
 def _report_listing(mean: Mean, admission: Admission, listing: Value, reader: Value) -> Finding:
-    finding = limit(
+    return limit(
         f"Candidates are compared by {mean.name} over the results that each happens to have",
         mean.value.at("divides by the results that exist"),
         admission.value.at("collects them for each candidate"),
@@ -94,7 +93,6 @@ def _report_listing(mean: Mean, admission: Admission, listing: Value, reader: Va
         reader.at("compares the means"),
         withhold="the ranking, unless every candidate has a result for every item.",
     )
-    return replace(finding, subjects=(mean.value.scope.id,))
 
 
 def _unanswered_requests(program: Program) -> Iterator[Finding]:

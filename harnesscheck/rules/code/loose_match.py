@@ -1,0 +1,133 @@
+from collections.abc import Iterator
+
+from harnesscheck.analyzer.flow.origins import origins
+from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.roles.absences import names_along
+from harnesscheck.analyzer.roles.judges import is_scoring, whole_reply
+from harnesscheck.analyzer.roles.matches import Search, searches, tidied
+from harnesscheck.analyzer.roles.means import admissions, means
+from harnesscheck.analyzer.roles.omissions import omissions
+from harnesscheck.analyzer.roles.scores import credit_when
+from harnesscheck.analyzer.spelling import name_of, place, spell
+from harnesscheck.analyzer.values import Value
+from harnesscheck.analyzer.verdicts import is_check
+from harnesscheck.analyzer.vocabulary import labels
+from harnesscheck.analyzer.vocabulary.scores import ILLUSTRATION, REFERENCE, is_attempt_name
+from harnesscheck.analyzer.vocabulary.words import mentions
+from harnesscheck.rules.copies import merge_copies
+from harnesscheck.rules.registry import rule
+from harnesscheck.types.findings import Evidence, Finding, limit
+
+_SHORT_WORD = 5  # letters; longer ones seldom turn up inside other words
+_SHORT_REPLY = 16  # tokens; too few to reason in
+_CODE = (".py", ".js", ".ts", ".go", ".rs", ".java", ".sh")
+
+
+@rule("loose-match")
+def loose_match(program: Program) -> Iterator[Finding]:
+    """A verdict rests on a word occurring anywhere in free text."""
+    findings = [*_verdict_words(program), *_exclusions(program)]
+    for scope in program.scopes_with("compare", "in"):
+        for search in searches(scope) if is_scoring(scope) or is_check(scope) else ():
+            findings += [*_reference_in_answer(program, search), *_code_as_text(program, search)]
+    yield from merge_copies(findings)
+
+
+def _verdict_words(program: Program) -> Iterator[Finding]:
+    spellings = [name for name in program.names("const") if name.replace("\\b", "").lower() in labels.ALL]
+    for scope in program.scopes_with("const", *spellings) if spellings else ():
+        found = list(searches(scope))
+        for search in found:
+            word = next((each for each in search.words if each.lower() in labels.ALL), "")
+            if word and (reply := whole_reply(program, search.text)):
+                others = [each for each in found if each is not search and _same_text(each, search)]
+                judge = _affirmed if word.lower() in labels.OPPOSITE else _not_denied
+                yield from judge(program, search, word, reply, others)
+
+
+def _same_text(one: Search, other: Search) -> bool:
+    return place(list(tidied(one.text))[-1]) == place(list(tidied(other.text))[-1])
+
+
+def _affirmed(program: Program, search: Search, word: str, reply: Value, others: list[Search]) -> Iterator[Finding]:
+    opposite = labels.OPPOSITE[word.lower()]
+    is_inside = word.lower() in opposite and not (search.is_of_whole_word and " " not in opposite)
+    denials = (each.test for each in others if any(other.lower() not in labels.OPPOSITE for other in each.words))
+    if any(each.index < search.test.index or set(each.users) & set(search.test.users) for each in denials):
+        return
+    budget = reply.argument(None, "max_tokens", "max_new_tokens") if reply.op == "call" else None
+    if not is_inside and budget and type(budget.bare.const) is int and budget.bare.const <= _SHORT_REPLY:
+        return
+    if credit := credit_when(program, search.test, search.when_found):
+        fault = f'a reply of "{opposite}" passes' if is_inside else "a reply that rejects the answer can pass"
+        yield _report(f'"{word}" anywhere in `{_shown(search)}` is a pass, so {fault}', search, credit, reply)
+
+
+def _not_denied(program: Program, search: Search, word: str, reply: Value, others: list[Search]) -> Iterator[Finding]:
+    if not others and (credit := credit_when(program, search.test, not search.when_found)):
+        message = f'Any `{_shown(search)}` without "{word}" is a pass, so a refusal or an off-format reply passes'
+        yield _report(message, search, credit, reply)
+
+
+def _reference_in_answer(program: Program, search: Search) -> Iterator[Finding]:
+    forms = list(tidied(search.text))
+    if search.words or not search.when_found or _means_containment(search):
+        return
+    is_text = any(
+        each.name in ("lower", "strip", "upper", "casefold", "str") or each.annotation == "str" for each in forms
+    )
+    is_text |= len(forms) > 2 and any(each.op == "call" and mentions(each.name, labels.TIDYING) for each in forms)
+    is_answer = is_text and any(is_attempt_name(name_of(each)) for each in forms)
+    is_reference = is_answer and any(
+        mentions(name, REFERENCE) for each in tidied(search.needle) for name in names_along(each)
+    )
+    if is_reference and (credit := credit_when(program, search.test, True)):
+        message = f'`{spell(search.needle)}` anywhere in `{_shown(search)}` earns credit, so "1" is found in "210"'
+        yield _report(message, search, credit)
+
+
+def _means_containment(search: Search) -> bool:
+    """The scorer says so, counts how many references it finds, or has thought about short ones."""
+    scope, arms = search.test.scope, list(search.test.conditions)
+    is_share = any(search.test in each.args[0].ancestors() or search.test in each.args for each in scope.find("comp"))
+    lengths = (each for arm in arms if arm.test for each in arm.test.ancestors() if each.name == "len")
+    is_measured = any(each.op == "call" and search.needle in each.ancestors() for each in lengths)
+    return (
+        is_share
+        or is_measured
+        or mentions(f"{scope.qualified_name} {scope.path.rpartition('/')[2]}", labels.CONTAINMENT | ILLUSTRATION)
+    )
+
+
+def _code_as_text(program: Program, search: Search) -> Iterator[Finding]:
+    if not search.when_found or not any("(" in word for word in search.words):
+        return
+    files = (each for each in origins(program, search.text, derived=False, effort=60) if each.kind == "stored")
+    file = next((each for each in files if each.source.endswith(_CODE)), None)
+    if file and (credit := credit_when(program, search.test, True)):
+        message = f"`{search.test.scope.name}` looks for code in the text of {file.source}, so a comment satisfies it"
+        yield _report(message, search, credit, file.step.value)
+
+
+def _exclusions(program: Program) -> Iterator[Finding]:
+    """A short word in an item's output takes the item out of a mean."""
+    for mean in means(program):
+        for omission in (each for level in admissions(program, mean) for each in omissions(level) if each.test):
+            decided_by = set(omission.test.ancestors()) if omission.test and omission.holds else set()
+            for search in searches(omission.admission.value.scope) if decided_by else ():
+                short = [word for word in search.words if word.isalpha() and len(word) <= _SHORT_WORD]
+                is_output = short and any(mentions(name_of(each), labels.OUTPUT) for each in tidied(search.text))
+                is_text = any(each.name in ("lower", "upper", "str") for each in tidied(search.text))
+                if search.test in decided_by and is_output and is_text:
+                    message = f'"{short[0]}" anywhere in `{_shown(search)}` takes an item out of {mean.name}'
+                    yield _report(message, search, mean.value.at("the item no longer counts"))
+
+
+def _shown(search: Search) -> str:
+    return spell(next((each for each in tidied(search.text) if each.op != "call" or each.lookup), search.text))
+
+
+def _report(message: str, search: Search, outcome: Evidence, source: Value | None = None) -> Finding:
+    evidence = [search.test.at("looks anywhere in the text"), outcome]
+    evidence += [source.at("where the text comes from")] if source and source is not search.text else []
+    return limit(message, *evidence, withhold="that each verdict is the one that the text gives.")

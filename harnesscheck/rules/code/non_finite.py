@@ -1,0 +1,103 @@
+from collections.abc import Iterator
+
+from harnesscheck.analyzer.flow.origins import origins
+from harnesscheck.analyzer.flow.upstream import upstream
+from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.roles.judges import asking_calls, is_scoring
+from harnesscheck.analyzer.roles.scores import ORDERINGS, is_gate, is_score, rejection_when, score_reached
+from harnesscheck.analyzer.spelling import spell
+from harnesscheck.analyzer.values import Scope, Value
+from harnesscheck.analyzer.verdicts import is_check
+from harnesscheck.rules.copies import merge_copies
+from harnesscheck.rules.registry import rule
+from harnesscheck.types.findings import Evidence, Finding, limit
+
+_FINITENESS = ("isfinite", "isnan", "isna", "notna", "nan_to_num")
+_MATCHES = ("search", "match", "fullmatch", "findall", "finditer")
+_OUTSIDE = {"model": "a model's reply", "stored": "a file", "process": "a process's output", "flag": "the command line"}
+_EFFORT = 80
+
+
+@rule("non-finite")
+def non_finite(program: Program) -> Iterator[Finding]:
+    """NaN from outside passes a one-sided test, or is clamped to the top score."""
+    yield from merge_copies([*_clamps(program), *_one_sided_tests(program)])
+
+
+def _clamps(program: Program) -> Iterator[Finding]:
+    """`min(top, nan)` is `top` and `max(nan, floor)` is NaN: each keeps its first argument."""
+    for clamp in program.find("call", "min"):
+        if len(clamp.positional) != 2 or clamp.const:
+            continue
+        number = clamp.args[2]
+        if number.bare.op == "call" and number.bare.name == "max" and len(number.bare.positional) == 2:
+            number = number.bare.args[1]
+        if not (is_scoring(clamp.scope) or is_score(number)) or not (parsed := _unchecked(program, number)):
+            continue
+        if score := score_reached(program, clamp):
+            yield limit(
+                f"The clamp in `{clamp.scope.name}` turns a NaN into the top score",
+                clamp.at(f"gives `{spell(clamp.args[1])}` for NaN"),
+                parsed,
+                score[1].value.at(f"becomes `{score[0]}`"),
+                withhold="that a top score was earned.",
+                holds="finite numbers are clamped as intended.",
+            )
+
+
+def _one_sided_tests(program: Program) -> Iterator[Finding]:
+    for scope in program.scopes_with("compare", *ORDERINGS):
+        for test in scope.find("compare", *ORDERINGS) if is_check(scope) else ():
+            number = next(filter(is_score, test.args), None)
+            if not number or not is_gate(test) or rejection_when(program, test, False):
+                continue
+            if (rejection := rejection_when(program, test, True)) and (parsed := _unchecked(program, number)):
+                yield limit(
+                    f"A NaN in `{spell(number)}` gets past `{scope.name}`, which rejects only what compares as worse",
+                    test.at("is false for NaN"),
+                    rejection.at("so this is skipped"),
+                    parsed,
+                    withhold=f"that whatever `{scope.name}` lets through has a real score.",
+                    holds="finite scores are judged as intended.",
+                )
+
+
+def _unchecked(program: Program, number: Value) -> Evidence | None:
+    """Where `float` reads the number from outside, if nothing on the way from there turns NaN away."""
+    for step in upstream(program, number, derived=False, effort=_EFFORT):
+        value = step.value
+        if value.op == "call" and value.name == "float" and value.positional and not step.keys:
+            on_the_way = [each.value for each in step.trail()]
+            if any(_tests_finiteness(each.scope) or _is_in_range(each) for each in on_the_way):
+                return None
+            if source := _outside(program, value.args[1]):
+                return value.at(f'accepts "nan" from {source}')
+    return None
+
+
+def _tests_finiteness(scope: Scope) -> bool:
+    return bool(scope.find("call", *_FINITENESS)) or any(len(set(each.args)) == 1 for each in scope.find("compare"))
+
+
+def _is_in_range(value: Value) -> bool:
+    """Whether a chain such as `0 <= x <= 1` tests it."""
+    tests = [user for user in value.users if user.op == "compare" and user.name in ORDERINGS]
+    return any(whole.op == "and" and set(whole.args) <= set(tests) for test in tests for whole in test.users)
+
+
+def _outside(program: Program, text: Value) -> str:
+    match = next((each for each in text.ancestors() if each.op == "call" and each.name in _MATCHES), None)
+    if match:
+        pattern = (
+            match.args[1] if match.receiver and match.receiver.name == "re" and match.positional else match.args[0]
+        )
+        is_fixed = all(
+            each.kind in ("literal", "fallback") or each.step.value.name == "compile"
+            for each in origins(program, pattern, derived=False, effort=_EFFORT)
+        )
+        return "" if is_fixed else "whatever the pattern is set to capture"
+    for origin in origins(program, text, effort=_EFFORT):
+        asks = any(each.value in asking_calls(program) for each in origin.step.trail())
+        if origin.kind in _OUTSIDE or asks:
+            return _OUTSIDE["model" if asks else origin.kind]
+    return ""
