@@ -89,6 +89,7 @@ FIRES = {
     "def f(llm, task):\n return grade(llm.generate(render(task)), task.answer)",
 }
 QUIET = {
+    "gate's score": "def f(proposer, scores, train_set):\n return proposer.propose(scores['holdout'])",
     "folder": FOLDER % "task_dir / 'inputs'",
     "carved": "def f(path):\n train = read(path)\n val = train[:20]\n train = train[20:]\n return train, val",
     "optional": "def f(trainset, valset=None):\n valset = valset or trainset\n return valset",

@@ -97,13 +97,18 @@ def _words_in_key(program: Program, cache: Cache) -> set[str] | None:
     said.update(word for helper in helpers for each in helper.find("attr") for word in words(each.name))
     steps = list(upstream(program, cache.key, effort=_EFFORT))
     if (holder := cache.look.receiver) and not holder.is_self:  # how it was made, and not what it holds
-        steps += upstream(program, holder, stop=lambda step: step.value.op == "setitem", effort=_EFFORT)
+        made = upstream(program, holder, stop=_is_content, effort=_EFFORT)
+        steps += [step for step in made if not _is_content(step)]
     for step in steps:
         value = step.value
         if value.op == "call" and value.name in vocabulary.UNIQUE and not _is_optional(step.trail()):
             return None
         said.update(word for name in (value.name, *step.keys) for word in words(name) if value.op != "const")
     return said
+
+
+def _is_content(step: Step) -> bool:
+    return step.previous is not None and step.previous.value.op == "setitem"
 
 
 def _is_optional(trail: list[Step]) -> bool:

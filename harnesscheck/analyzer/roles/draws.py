@@ -7,7 +7,7 @@ from harnesscheck.analyzer.flow.timing import approaches, loops_around, runs_bef
 from harnesscheck.analyzer.flow.upstream import upstream
 from harnesscheck.analyzer.program import Program, once
 from harnesscheck.analyzer.roles.ordering import is_text
-from harnesscheck.analyzer.roles.splits import split_named
+from harnesscheck.analyzer.roles.splits import names_examples, split_named
 from harnesscheck.analyzer.spelling import name_of, names_given, place, spell
 from harnesscheck.analyzer.values import Condition, Value
 from harnesscheck.analyzer.vocabulary import sampling as vocabulary
@@ -158,9 +158,9 @@ def _assigns_split(number: Value) -> bool:
     """Whether the number, or its remainder, is compared to choose between things named for two splits."""
     tests = {user for user in _consumers(number) if user.op == "compare"}
     arms = (arm for arm in number.scope.conditions if arm.test in tests) if tests else ()
-    return (
-        len({split_named(each.name) for arm in arms for value in arm.body for each in (value, *value.args)} - {""}) > 1
-    )
+    names = {each.name for arm in arms for value in arm.body for each in (value, *value.args)}
+    splits = {split_named(name) for name in names if names_examples(name)}
+    return "train" in splits and len(splits) > 1
 
 
 def salted_hashes(program: Program) -> Iterator[tuple[Value, str]]:

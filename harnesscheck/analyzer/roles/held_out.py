@@ -82,7 +82,9 @@ def _inferred(value: Value) -> HeldOut | None:
     name = name_of(value)
     if (split := split_named(name)) not in ("test", "holdout"):
         return None
-    if not vocabulary.SPLIT_SCORE.isdisjoint(qualifiers(name)[-1:]):
+    lookup = value.lookup
+    kind = qualifiers(name) or (words(name_of(lookup[0])) if lookup else ())  # `test_score`, or `scores["test"]`
+    if not vocabulary.SPLIT_SCORE.isdisjoint(kind[-1:]):
         # A holdout's score is commonly the gate's, and is meant to be fed back. Its examples are not.
         return HeldOut(value, "score", split) if split == "test" else None
     return HeldOut(value, "examples", split) if split_of(value) else None

@@ -68,7 +68,7 @@ def _leaks(stand_in: StandIn, splits: set[str]) -> bool:
 def _steering_the_search(program: Program) -> Iterator[Finding]:
     reported: set[Value] = set()
     for source in held_out(program):
-        what = f"The {source.split} {'examples' if source.kind == 'examples' else 'score'} `{spell(source.value)}`"
+        what = f"The {source.split} {'split' if source.kind == 'examples' else 'score'} `{spell(source.value)}`"
         for step in follow(program, source.value):
             if (shown := shown_to_proposer(program, step)) and _in_time(program, source, shown):
                 sink, outcome, note = shown, "goes to the proposer", "the proposer's input"
