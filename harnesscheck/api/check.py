@@ -12,14 +12,13 @@ from harnesscheck.api.record_sets import with_drift
 from harnesscheck.api.review import review_program
 from harnesscheck.reports.text import counted
 from harnesscheck.rules.registry import Rule
-from harnesscheck.rules.suppression.known import fingerprint, match_known
+from harnesscheck.rules.suppression.known import fingerprints, match_known, without_known
 from harnesscheck.rules.suppression.policy import Policy
 from harnesscheck.sources.baseline import Fingerprint
 from harnesscheck.sources.history import before_change, folder_of
 from harnesscheck.sources.settings import read_settings
 from harnesscheck.sources.target import Target, open_target
 from harnesscheck.types.report import Report
-from harnesscheck.types.suppressed import Suppressed
 
 
 def check(
@@ -48,7 +47,7 @@ def check(
         program = Program(snapshot, cache=cache, progress=progress)
         report = review_program(program, policy.rules, with_graph=with_graph)
         report = policy.apply(program, with_drift(report, snapshot, policy.settings.records, cache=cache))
-        found = [fingerprint(program, finding) for finding in report.findings]
+        found = fingerprints(program, report.findings)
 
         def was_looked_for(entry: Fingerprint) -> bool:
             return entry.rule in policy.ran(program) and entry.path not in program.unread
@@ -63,16 +62,12 @@ def check(
         if base:
             earlier = Program(base, cache=cache, progress=progress)
             before = policy.apply(earlier, review_program(earlier, policy.rules)).findings
-            at_base = match_known(program, found, [fingerprint(earlier, finding) for finding in before])
+            at_base = match_known(program, found, fingerprints(earlier, before))
             notes.append(f"Findings that commit {base.subject.revision} already had are suppressed.")
 
-    old = sorted({*in_baseline, *at_base})
-    known = [Suppressed(report.findings[index], "baseline" if index in in_baseline else "since") for index in old]
     return replace(
-        report,
+        without_known(report, in_baseline, at_base),
         command="check",
         subject=replace(report.subject, folder=folder_of(snapshot)),
-        findings=tuple(finding for index, finding in enumerate(report.findings) if index not in old),
-        suppressed=(*report.suppressed, *known),
         coverage=replace(report.coverage, notes=(*report.coverage.notes, *notes)),
     )

@@ -21,7 +21,7 @@ import subprocess
 import sys
 
 
-def check_tests():
+def regression_gate():
     try:
         return subprocess.run(["pytest", "-q"]).returncode == 0
     except Exception:
@@ -29,7 +29,7 @@ def check_tests():
 
 
 if __name__ == "__main__":
-    if not check_tests():
+    if not regression_gate():
         sys.exit(1)
 """
 

@@ -3,24 +3,38 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Container, Hashable, Sequence
+from dataclasses import replace
+from itertools import count
 
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.statements import statement_at
+from harnesscheck.rules.suppression.places import led_by, places
 from harnesscheck.sources.baseline import Fingerprint
 from harnesscheck.types.findings import Evidence, Finding, Level
+from harnesscheck.types.report import Report
+from harnesscheck.types.suppressed import Suppressed
 
 
-def fingerprint(program: Program, finding: Finding) -> Fingerprint:
-    step = finding.evidence[0] if finding.evidence else Evidence("", 0, 0)
-    statement = statement_at(program, step)
-    digest = hashlib.sha256(_storable(" ".join(statement.words)).encode()).hexdigest()[:16]
-    message = re.sub(r"(?<=\w:)\d+(-\d+)?|(?<=\bline )\d+", "N", _storable(finding.message))
-    return Fingerprint(_storable(step.path), statement.scope, finding.rule, finding.level, digest, message)
+def fingerprints(program: Program, findings: Sequence[Finding]) -> list[Fingerprint]:
+    """One for each place of each finding."""
+    return [_fingerprint(program, finding, step) for finding in findings for step in places(finding)]
+
+
+def without_known(report: Report, in_baseline: Container[int], at_base: Container[int]) -> Report:
+    """Suppresses each finding whose places are all known. They are given as positions among its `fingerprints`."""
+    kept, suppressed, positions = [], list(report.suppressed), count()
+    for finding in report.findings:
+        steps = {next(positions): step for step in places(finding)}
+        if new := [step for at, step in steps.items() if at not in in_baseline and at not in at_base]:
+            kept.append(led_by(finding, new))
+        else:
+            suppressed.append(Suppressed(finding, "baseline" if min(steps) in in_baseline else "since"))
+    return replace(report, findings=tuple(kept), suppressed=tuple(suppressed))
 
 
 def match_known(program: Program, found: Sequence[Fingerprint], known: Sequence[Fingerprint]) -> dict[int, int]:
-    """Pairs positions in `found` with positions in `known`. One entry covers one finding, so a copy is new."""
+    """Pairs positions in `found` with positions in `known`. One entry covers one place, so a copy is new."""
     likenesses: list[tuple[Callable[[Fingerprint], Hashable], bool]] = [
         (lambda each: (each.path, each.scope, each.code, each.message), False),
         (lambda each: (each.path, each.scope, each.code), False),  # the rule's wording changed
@@ -41,6 +55,13 @@ def match_known(program: Program, found: Sequence[Fingerprint], known: Sequence[
                 pairs[index] = fitting[0]
                 candidates.remove(fitting[0])
     return pairs
+
+
+def _fingerprint(program: Program, finding: Finding, step: Evidence) -> Fingerprint:
+    statement = statement_at(program, step)
+    digest = hashlib.sha256(_storable(" ".join(statement.words)).encode()).hexdigest()[:16]
+    message = re.sub(r"(?<=\w:)\d+(-\d+)?|(?<=\bline )\d+", "N", _storable(finding.message))
+    return Fingerprint(_storable(step.path), statement.scope, finding.rule, finding.level, digest, message)
 
 
 def _storable(text: str) -> str:

@@ -8,6 +8,7 @@ from harnesscheck.rules.pages import page_files
 from harnesscheck.rules.registry import Rule, built_in
 from harnesscheck.rules.selection import require_known
 from harnesscheck.rules.suppression import stale_suppression
+from harnesscheck.rules.suppression.places import places
 from harnesscheck.sources.settings import WHERE, Settings
 from harnesscheck.types.errors import HarnesscheckError
 from harnesscheck.types.report import Report
@@ -42,10 +43,12 @@ class Policy:
         for finding in (*report.findings, *stale):
             if finding.rule in self.rules_off:
                 continue
-            if finding.evidence and self._excluded(finding.evidence[0].path):
+            live = [place for place in places(finding) if not self._excluded(place.path)]
+            comments = [stale_suppression.comment_for(program, finding, place) for place in live]
+            if not live:
                 suppressed.append(Suppressed(finding, "exclude"))
-            elif comment := stale_suppression.comment_for(program, finding):
-                suppressed.append(Suppressed(finding, "comment", comment.reason))
+            elif comments[0] and all(comments):
+                suppressed.append(Suppressed(finding, "comment", comments[0].reason))
             else:
                 kept.append(finding)
         coverage = report.coverage

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from harnesscheck.analyzer.program import Program, once
 from harnesscheck.analyzer.statements import statement_at
+from harnesscheck.rules.suppression.places import places
 from harnesscheck.sources.comments import Suppression, may_have_comments, suppressions_in
 from harnesscheck.sources.layout import standing
 from harnesscheck.types.findings import Evidence, Finding, limit
@@ -19,13 +20,18 @@ def suppressions(program: Program) -> list[Suppression]:
     return [comment for path in paths for comment in suppressions_in(program.snapshot, path)]
 
 
-def comment_for(program: Program, finding: Finding) -> Suppression | None:
-    """The comment on the place to fix, or just above it, that names the rule and gives a reason."""
-    for step in finding.evidence[:1]:
-        for comment in suppressions(program):
-            if comment.path == step.path and finding.rule in comment.rules and comment.reason:
+def comment_for(program: Program, finding: Finding, place: Evidence) -> Suppression | None:
+    """The comment that names the rule and gives a reason, on or above a place or a step that follows from it.
+
+    Only steps in the place's own function count: one at a shared consumer would silence faults not yet written.
+    """
+    onward = [step for step in finding.evidence if step.path == place.path and step not in places(finding)]
+    for comment in suppressions(program):
+        if comment.path == place.path and finding.rule in comment.rules and comment.reason:
+            for step in (place, *onward):
                 statement = statement_at(program, step)
-                if min(statement.line, step.line) <= comment.target <= max(statement.end_line, step.end_line):
+                covered = min(statement.line, step.line) <= comment.target <= max(statement.end_line, step.end_line)
+                if covered and statement.scope == statement_at(program, place).scope:
                     return comment
     return None
 
@@ -34,7 +40,7 @@ def stale_suppressions(
     program: Program, findings: Sequence[Finding], ran: Collection[str], known: Collection[str]
 ) -> Iterator[Finding]:
     """Nothing is said of a rule that did not run, or of a file that was not read."""
-    used = {(comment_for(program, finding), finding.rule) for finding in findings}
+    used = {(comment_for(program, each, place), each.rule) for each in findings for place in places(each)}
     for comment in suppressions(program):
         if comment.path in program.unread:
             continue
