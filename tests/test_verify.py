@@ -225,6 +225,14 @@ def test_quoted_code_must_still_be_code(tree, path, code, status):
     assert [quote.status for quote in harnesscheck.verify(records, tree({path: code})).quotes] == [status]
 
 
+def test_plain_markdown_may_attribute_without_backticks_or_to_a_person(tree):
+    records = tree({"review.md": "> LIMIT = 4\n> --- gate.py:1\n\n> Less is more.\n> --- A. Designer\n"}, "records")
+
+    report = harnesscheck.verify(records, tree({"gate.py": "LIMIT = 3\n"}))
+
+    assert [(quote.path, quote.status) for quote in report.quotes] == [("gate.py", "missing")]
+
+
 def test_records_inside_the_source_do_not_vouch_for_themselves(tree):
     root = tree(
         {"gate.py": "LIMIT = 3\n", "docs/review.md": "`no_such_name` is set:\n\n> LIMIT = 3\n> --- `gate.py`\n"}

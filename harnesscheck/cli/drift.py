@@ -8,6 +8,7 @@ import click
 
 from harnesscheck.cli.options import cache_option, examples, report_options, source_option
 from harnesscheck.cli.output import Output
+from harnesscheck.cli.verify import refuse_to_overwrite
 from harnesscheck.reports.files import write_file
 from harnesscheck.reports.text import printable
 
@@ -49,6 +50,7 @@ def command(
 
     if source is None:
         raise click.UsageError("name the source with --source")
+    refuse_to_overwrite(records, output.file)
     if not (update or repin):
         output.deliver(drift(records, source, to, rev, cache=cache))
     report, texts = updated_records(records, source, to, rev, repin=repin, cache=cache)

@@ -38,9 +38,8 @@ def command(records: Path, source: str | None, rev: str | None, check: bool, cac
 
     if check and not (output.file and output.form == "markdown"):
         raise click.UsageError("--check needs the committed document: add -o FILE.md")
-    committed = _text(output.file)
-    if not check and output.file and committed and _is_input(output.file, records, committed):
-        raise HarnesscheckError(f"{output.file} is one of the records. Write the verification to another file.")
+    refuse_to_overwrite(records, None if check else output.file)
+    committed = _text(output.file) if check else ""
     report = harnesscheck.verify(records, source, rev, cache=cache)
     if output.form != "markdown":
         output.deliver(report)
@@ -62,7 +61,9 @@ def _text(file: Path | None) -> str:
         raise HarnesscheckError(f"could not read {file}: {error.strerror}") from error
 
 
-def _is_input(file: Path, records: Path, text: str) -> bool:
-    file, records = file.resolve(), records.resolve()
-    is_member = file.parent == records and (file.suffix == ".md" or file.name == MANIFEST)
-    return (file == records or is_member) and VERIFICATION_MARK not in text
+def refuse_to_overwrite(records: Path, output: Path | None) -> None:
+    """A verification of ours may be replaced, and nothing else in a record set."""
+    if output and (text := _text(output)) and VERIFICATION_MARK not in text:
+        file, location = output.resolve(), records.resolve()
+        if file == location or (file.parent == location and (file.suffix == ".md" or file.name == MANIFEST)):
+            raise HarnesscheckError(f"{output} is one of the records. Write the report to another file.")

@@ -62,7 +62,12 @@ class _Writer:
         report = self.report
         if warning := summary.warning(report):
             yield f"**{escape(warning)}**"
-        yield " ".join([f"{summary.verdict(report)}.", *map(escape, summary.examined(report))])
+        read = (
+            f"The source was read at {code(self.about.revision)}."
+            if self.about.revision == report.subject.revision
+            else ""
+        )
+        yield " ".join(filter(None, [f"{summary.verdict(report)}.", read, *map(escape, summary.examined(report))]))
         yield "These questions were put to the records, and the source was reviewed for faults in the code they cite:"
         yield "\n".join(f"- {prose(question)}" for question in self.about.checked)
         for member in self.about.members:

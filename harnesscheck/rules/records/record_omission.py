@@ -30,7 +30,7 @@ def record_omission(audit: Audit) -> Iterator[Finding]:
 
 def _uncovered(kind: str, ranked: Sequence[tuple[str, Evidence]]) -> Iterator[Finding]:
     if ranked:
-        message = f"No record covers the {kind}{'s' * (len(ranked) > 1)} {listed((name for name, _ in ranked), _SHOWN)}"
+        message = f"No record names the {kind}{'s' * (len(ranked) > 1)} {listed((name for name, _ in ranked), _SHOWN)}"
         steps = [step for _, step in ranked[:_SHOWN]]
         found = limit(
             message, *steps, withhold=f"that the records account for every {kind}.", holds="what they do cover."

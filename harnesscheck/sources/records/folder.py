@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
@@ -26,6 +26,7 @@ from harnesscheck.types.records import (
 
 LARGEST_MEMBER = 4 * 2**20
 _SUFFIXES = (".md", ".markdown")
+_BARE_PATH = re.compile(r"[\w./-]+\.[a-z]\w*(:[\d,-]+)?")
 _ADDRESS = re.compile(r"https?://[^\s`)]+")
 
 
@@ -47,7 +48,7 @@ def read_records(location: Path) -> RecordSet:
         dialect=dialect,
         pin=_pin(members, register),
         members=members,
-        records={record.id: next(each for each in declared if each.id == record.id) for record in declared},
+        records=_first_of_each(declared),
         quotes=tuple(quote for member in members.values() for quote in member.quotes),
         mentions=tuple(mention for member in members.values() for mention in member.mentions),
         links=tuple(link for member in members.values() for link in member.links),
@@ -121,6 +122,13 @@ def _read_manifest(file: Path) -> tuple[dict[str, str], str]:
     return {key.removesuffix(".sha256"): value.lower() for key, value in entries.items()}, ""
 
 
+def _first_of_each(records: Iterable[Record]) -> dict[str, Record]:
+    first: dict[str, Record] = {}
+    for record in records:
+        first.setdefault(record.id, record)
+    return first
+
+
 def _dialect(records: list[Record], members: Mapping[str, Member]) -> Dialect:
     if not records:
         return "linked" if "boundary.md" in members and "run-id" in members["boundary.md"].front else "plain"
@@ -155,14 +163,16 @@ def _pin(members: Mapping[str, Member], register: tuple[Line, ...]) -> Pin:
 def _with_files_as_records(found: RecordSet) -> RecordSet:
     """Plain Markdown declares nothing, so each file that it cites stands for a record, and each link for a quote."""
     linked = [Quote(link.member, link.line, "", None, link.cited) for link in found.links if link.cited]
-    quoted = [quote for quote in found.quotes if quote.cited.path]
+    quoted = []
+    for quote in found.quotes:  # an attribution that names no file is to a person or a paper
+        bare = found.members[quote.member].raw[quote.line - 1].partition("---")[2].strip()
+        cited = syntax.attribution(f"`{bare}`") if _BARE_PATH.fullmatch(bare) else quote.cited
+        quoted += [replace(quote, cited=cited)] if cited.path else []
     quotes = sorted(
         (replace(quote, record=quote.cited.path) for quote in dict.fromkeys((*quoted, *linked))),
         key=lambda quote: (quote.member, quote.line),
     )
-    records: dict[str, Record] = {}
-    for quote in quotes:
-        records.setdefault(quote.record, Record(quote.record, "", quote.member, quote.line, quote.line))
+    records = _first_of_each(Record(quote.record, "", quote.member, quote.line, quote.line) for quote in quotes)
     return replace(found, records=records, quotes=tuple(quotes), links=())
 
 
