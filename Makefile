@@ -24,6 +24,7 @@ lint: .venv/lint
 .PHONY: docs
 docs: .venv/base
 	$(BIN)/harnesscheck explain -o docs/rules.md
+	$(BIN)/python -c "from harnesscheck.api.claims import claims_schema; print(claims_schema(), end='')" > docs/claims.schema.json
 
 # The example has deliberate blockers, so its review ends with status 1. Any other failure is the tool's.
 .PHONY: demo

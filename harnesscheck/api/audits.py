@@ -9,15 +9,18 @@ from harnesscheck.analyzer.records.audit import Audit
 from harnesscheck.analyzer.records.stored import Wiring
 from harnesscheck.api.review import review_program
 from harnesscheck.reports.text import counted
+from harnesscheck.types.declared import Declared
 from harnesscheck.types.findings import Finding, Level
 from harnesscheck.types.graph import Graph
 from harnesscheck.types.records import DERIVED, Quote, QuoteResult, RecordEvidence
 from harnesscheck.types.report import Coverage, Skipped
 
 
-def review_source(audit: Audit, *, cache: bool) -> tuple[Program, Coverage]:
+def review_source(audit: Audit, declared: Declared, *, cache: bool) -> tuple[Program, Coverage]:
     """Analyses the source, with all the code that the records cite, and leaves the answers on the audit."""
-    program = Program(audit.files.snapshot, cache=cache, include=audit.cited_files)
+    program = Program(
+        audit.files.snapshot, cache=cache, include=[*audit.cited_files, *declared.cited], roles=declared.roles
+    )
     review = review_program(program, with_graph=audit.records.dialect != "plain")
     audit.wiring = Wiring(review.graph or Graph())
     audit.source_findings = review.findings

@@ -8,6 +8,7 @@ from harnesscheck.analyzer.codebase import Progress
 from harnesscheck.analyzer.coverage import require_something_to_analyse
 from harnesscheck.analyzer.program import Program
 from harnesscheck.api.baseline import Baseline
+from harnesscheck.api.claims import ClaimsFile, own_claims
 from harnesscheck.api.record_sets import with_drift
 from harnesscheck.api.review import review_program
 from harnesscheck.reports.text import counted
@@ -30,6 +31,7 @@ def check(
     update_baseline: bool = False,
     select: Collection[str] | None = None,
     extra_rules: Iterable[Rule] = (),
+    claims: ClaimsFile = None,
     cache: bool = True,
     with_graph: bool = False,
     progress: Progress | None = None,
@@ -44,8 +46,9 @@ def check(
         policy = Policy(read_settings(snapshot), select, extra_rules)
         accepted = Baseline(snapshot, baseline, may_create=update_baseline)
         base = None if since is None else before_change(snapshot, since)
-        program = Program(snapshot, cache=cache, progress=progress)
-        report = review_program(program, policy.rules, with_graph=with_graph)
+        declared = own_claims(snapshot, claims)
+        program = Program(snapshot, cache=cache, progress=progress, include=declared.cited, roles=declared.roles)
+        report = review_program(program, policy.rules, declared, with_graph=with_graph)
         report = policy.apply(program, with_drift(report, snapshot, policy.settings.records, cache=cache))
         found = fingerprints(program, report.findings)
 
@@ -60,7 +63,7 @@ def check(
             notes.append(f"{counted(gone, 'finding')} in the baseline no longer found: prune with `--update-baseline`.")
         at_base = {}
         if base:
-            earlier = Program(base, cache=cache, progress=progress)
+            earlier = Program(base, cache=cache, progress=progress, include=declared.cited, roles=declared.roles)
             before = policy.apply(earlier, review_program(earlier, policy.rules)).findings
             at_base = match_known(program, found, fingerprints(earlier, before))
             notes.append(f"Findings that commit {base.subject.revision} already had are suppressed.")

@@ -10,6 +10,7 @@ from harnesscheck.analyzer.records.audit import Audit
 from harnesscheck.analyzer.records.comparison import Comparison
 from harnesscheck.analyzer.records.rewrite import Rewrite
 from harnesscheck.api.audits import basis, in_order, quote_results, review_source, with_unread
+from harnesscheck.api.claims import ClaimsFile, audited_claims, own_claims
 from harnesscheck.rules.records.record_drift import record_drift
 from harnesscheck.sources.git import GitSnapshot
 from harnesscheck.sources.records.folder import read_records
@@ -25,11 +26,17 @@ Location = str | os.PathLike[str]
 
 
 def drift(
-    records: Location, source: Target, to: str | None = None, rev: str | None = None, *, cache: bool = True
+    records: Location,
+    source: Target,
+    to: str | None = None,
+    rev: str | None = None,
+    *,
+    claims: ClaimsFile = None,
+    cache: bool = True,
 ) -> Report:
     """Compares the records' pin, or `rev`, with `to`: by default the working tree, or HEAD of a bare repository."""
     with _compare(Path(records), source, to, rev) as (two, before, after):
-        return _report(two, History(before, after), cache)
+        return _report(two, History(before, after), cache, Path(records), claims)
 
 
 def updated_records(
@@ -39,6 +46,7 @@ def updated_records(
     rev: str | None = None,
     *,
     repin: bool = False,
+    claims: ClaimsFile = None,
     cache: bool = True,
 ) -> tuple[Report, dict[Path, str]]:
     """The drift, and the new text of each file with anchors that merely moved. Nothing is written.
@@ -47,7 +55,7 @@ def updated_records(
     """
     location = Path(records)
     with _compare(location, source, to, rev) as (two, before, after):
-        report = _report(two, History(before, after), cache)
+        report = _report(two, History(before, after), cache, Path(records), claims)
         rewrite = Rewrite(two, _citable_revision(two, after))
         if repin and not (rewrite.revision and two.records.pin.revision):
             raise HarnesscheckError("there is no pin to move" if rewrite.revision else _UNCOMMITTED)
@@ -87,16 +95,16 @@ def _compare(
         yield Comparison(earlier, Audit(found, after, at_pin=False)), before, after
 
 
-def _report(two: Comparison, history: History, cache: bool) -> Report:
-    _program, coverage = review_source(two.after, cache=cache)
+def _report(two: Comparison, history: History, cache: bool, location: Path, claims: ClaimsFile) -> Report:
+    declared = own_claims(two.after.files.snapshot, claims, location, two.after.folder)
+    program, coverage = review_source(two.after, declared, cache=cache)
     if two.before.has_source and (
         two.renames.changed or two.before.files.snapshot.paths != two.after.files.snapshot.paths
     ):
-        review_source(two.before, cache=cache)
+        review_source(two.before, declared, cache=cache)
     else:
         two.before.source_findings, two.before.wiring = two.after.source_findings, two.after.wiring
-    findings = record_drift(two, history)
-    # Claims are decided on `_program` here, and their findings join the others before records are judged.
+    results, findings, acknowledged = audited_claims(program, declared, two.after, record_drift(two, history))
     return Report(
         "drift",
         two.after.files.snapshot.subject,
@@ -107,6 +115,8 @@ def _report(two: Comparison, history: History, cache: bool) -> Report:
             for name, record in two.records.records.items()
         ),
         quotes=quote_results(two.placements),
+        claims=results,
+        suppressed=acknowledged,
     )
 
 

@@ -11,9 +11,11 @@ from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.results.comparison import arm_comparisons
 from harnesscheck.analyzer.results.promises import with_promises
 from harnesscheck.analyzer.workers import analysing
+from harnesscheck.api.claims import ClaimsFile, given_claims, with_claims
 from harnesscheck.rules.registry import Rule, built_in
 from harnesscheck.rules.running import run_rules
 from harnesscheck.sources.target import Target, open_target
+from harnesscheck.types.declared import Declared
 from harnesscheck.types.report import Report
 
 
@@ -22,6 +24,7 @@ def review(
     rev: str | None = None,
     *,
     rules: Iterable[Rule] | None = None,
+    claims: ClaimsFile = None,
     cache: bool = True,
     with_graph: bool = False,
     progress: Progress | None = None,
@@ -29,14 +32,21 @@ def review(
     """Runs every rule on a directory, a git repository or a git URL. The target's own settings have no force."""
     with open_target(path, rev) as snapshot:
         require_something_to_analyse(snapshot)
-        return review_program(Program(snapshot, cache=cache, progress=progress), rules, with_graph=with_graph)
+        declared = given_claims(claims)
+        program = Program(snapshot, cache=cache, progress=progress, include=declared.cited, roles=declared.roles)
+        return review_program(program, rules, declared, with_graph=with_graph)
 
 
-def review_program(program: Program, rules: Iterable[Rule] | None = None, *, with_graph: bool = False) -> Report:
+def review_program(
+    program: Program, rules: Iterable[Rule] | None = None, declared: Declared | None = None, *, with_graph: bool = False
+) -> Report:
     with analysing():
-        found = run_rules(program, built_in().values() if rules is None else rules)
+        chosen = list(built_in().values() if rules is None else rules)
+        found = run_rules(program, chosen)
         findings = tuple(replace(each, evidence=with_excerpts(program, each.evidence)) for each in found)
         graph = graph_of(program) if with_graph else None
         comparisons = arm_comparisons(program)
         report = Report("review", program.snapshot.subject, coverage_of(program), findings, graph=graph)
+        if declared and (declared.claims or declared.acknowledged):
+            report = with_claims(program, report, declared, {each.id for each in chosen})
         return with_promises(program, replace(report, comparisons=comparisons))

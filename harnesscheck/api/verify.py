@@ -7,6 +7,7 @@ from pathlib import Path
 from harnesscheck.analyzer.quotes import locate
 from harnesscheck.analyzer.records.audit import Audit
 from harnesscheck.api.audits import basis, in_order, quote_results, review_source, with_unread
+from harnesscheck.api.claims import ClaimsFile, audited_claims, own_claims
 from harnesscheck.reports.text import counted
 from harnesscheck.rules.records.checks import CHECKS
 from harnesscheck.rules.records.source_faults import source_faults
@@ -20,17 +21,23 @@ from harnesscheck.types.version import VERSION
 
 
 def verify(
-    records: str | os.PathLike[str], source: Target | None = None, rev: str | None = None, *, cache: bool = True
+    records: str | os.PathLike[str],
+    source: Target | None = None,
+    rev: str | None = None,
+    *,
+    claims: ClaimsFile = None,
+    cache: bool = True,
 ) -> Report:
     """Checks a record set, or any Markdown that cites code. `rev` replaces the records' pin."""
     location = Path(records)
     found = read_records(location)
     with open_pinned(found.pin, source, rev, location) as snapshot:
         audit = Audit(found, snapshot, at_pin=snapshot is None or is_at(snapshot, found.pin))
-        _program, coverage = review_source(audit, cache=cache) if audit.has_tree else (None, Coverage())
+        declared = own_claims(audit.files.snapshot, claims, location, audit.folder)
+        program, coverage = review_source(audit, declared, cache=cache) if audit.has_tree else (None, Coverage())
         faults = list(source_faults(audit))
         findings = [*faults, *(each for check in CHECKS if check.applies(audit) for each in check.run(audit))]
-        # Claims are decided on `_program` here, and their findings join the others before records are judged.
+        results, findings, acknowledged = audited_claims(program, declared, audit, findings)
         return Report(
             "verify",
             snapshot.subject if snapshot else Subject(location.resolve().name),
@@ -41,6 +48,8 @@ def verify(
                 for name, record in found.records.items()
             ),
             quotes=quote_results(audit.placements),
+            claims=results,
+            suppressed=acknowledged,
             verification=_verification(audit, findings),
         )
 

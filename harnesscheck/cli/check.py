@@ -5,7 +5,15 @@ from pathlib import Path
 import click
 
 import harnesscheck
-from harnesscheck.cli.options import cache_option, examples, report_options, rev_option, rules_option, select_option
+from harnesscheck.cli.options import (
+    cache_option,
+    claims_option,
+    examples,
+    report_options,
+    rev_option,
+    rules_option,
+    select_option,
+)
 from harnesscheck.cli.output import Output
 from harnesscheck.cli.progress import progress_bar
 
@@ -31,6 +39,7 @@ from harnesscheck.cli.progress import progress_bar
 @click.option("--update-baseline", is_flag=True, help="Record every present finding in the baseline.")
 @select_option
 @rules_option
+@claims_option
 @cache_option
 @report_options
 def command(
@@ -41,6 +50,7 @@ def command(
     update_baseline: bool,
     select: list[str],
     rule_files: tuple[Path, ...],
+    claims: Path | None,
     cache: bool,
     output: Output,
 ) -> None:
@@ -60,6 +70,7 @@ def command(
             update_baseline=update_baseline,
             select=select or None,
             extra_rules=load_rules(rule_files),
+            claims=claims,
             cache=cache,
             with_graph=output.wants_graph,
             progress=progress,

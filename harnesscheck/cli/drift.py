@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from harnesscheck.cli.options import cache_option, examples, report_options, source_option
+from harnesscheck.cli.options import cache_option, claims_option, examples, report_options, source_option
 from harnesscheck.cli.output import Output
 from harnesscheck.cli.verify import refuse_to_overwrite
 from harnesscheck.reports.files import write_file
@@ -29,6 +29,7 @@ from harnesscheck.reports.text import printable
 @click.option("--rev", metavar="REV", help="Start from this commit instead of the one that the records pin.")
 @click.option("--update", is_flag=True, help="Rewrite the anchors that merely moved, and show the diff.")
 @click.option("--repin", is_flag=True, help="Update, and move the pin: you have read the records that changed.")
+@claims_option
 @cache_option
 @report_options
 def command(
@@ -38,6 +39,7 @@ def command(
     rev: str | None,
     update: bool,
     repin: bool,
+    claims: Path | None,
     cache: bool,
     output: Output,
 ) -> None:
@@ -52,8 +54,8 @@ def command(
         raise click.UsageError("name the source with --source")
     refuse_to_overwrite(records, output.file)
     if not (update or repin):
-        output.deliver(drift(records, source, to, rev, cache=cache))
-    report, texts = updated_records(records, source, to, rev, repin=repin, cache=cache)
+        output.deliver(drift(records, source, to, rev, claims=claims, cache=cache))
+    report, texts = updated_records(records, source, to, rev, repin=repin, claims=claims, cache=cache)
     diff = _diff(texts)
     for file, text in texts.items():
         write_file(file, text)

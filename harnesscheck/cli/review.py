@@ -5,7 +5,15 @@ from pathlib import Path
 import click
 
 import harnesscheck
-from harnesscheck.cli.options import cache_option, examples, report_options, rev_option, rules_option, select_option
+from harnesscheck.cli.options import (
+    cache_option,
+    claims_option,
+    examples,
+    report_options,
+    rev_option,
+    rules_option,
+    select_option,
+)
 from harnesscheck.cli.output import Output
 from harnesscheck.cli.progress import progress_bar
 
@@ -22,10 +30,17 @@ from harnesscheck.cli.progress import progress_bar
 @rev_option
 @select_option
 @rules_option
+@claims_option
 @cache_option
 @report_options
 def command(
-    target: str, rev: str | None, select: list[str], rule_files: tuple[Path, ...], cache: bool, output: Output
+    target: str,
+    rev: str | None,
+    select: list[str],
+    rule_files: tuple[Path, ...],
+    claims: Path | None,
+    cache: bool,
+    output: Output,
 ) -> None:
     """Review someone else's harness, with no set-up.
 
@@ -37,6 +52,6 @@ def command(
     rules = select_rules(select, load_rules(rule_files)) if select or rule_files else None
     with progress_bar() as progress:
         report = harnesscheck.review(
-            target, rev, rules=rules, cache=cache, with_graph=output.wants_graph, progress=progress
+            target, rev, rules=rules, claims=claims, cache=cache, with_graph=output.wants_graph, progress=progress
         )
     output.deliver(report)

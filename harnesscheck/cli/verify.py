@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 import harnesscheck
-from harnesscheck.cli.options import cache_option, examples, report_options, source_option
+from harnesscheck.cli.options import cache_option, claims_option, examples, report_options, source_option
 from harnesscheck.cli.output import Output
 from harnesscheck.reports.text import printable
 from harnesscheck.types.errors import HarnesscheckError
@@ -26,9 +26,12 @@ from harnesscheck.types.records import MANIFEST, VERIFICATION_MARK
 @source_option
 @click.option("--rev", metavar="REV", help="Read this commit instead of the one that the records pin.")
 @click.option("--check", is_flag=True, help="Write nothing, and fail if the document at -o is stale.")
+@claims_option
 @cache_option
 @report_options
-def command(records: Path, source: str | None, rev: str | None, check: bool, cache: bool, output: Output) -> None:
+def command(
+    records: Path, source: str | None, rev: str | None, check: bool, claims: Path | None, cache: bool, output: Output
+) -> None:
     """Verify records against the source at their pinned revision.
 
     RECORDS is the folder of a record set, or a Markdown file that cites code. With --format markdown the report is
@@ -40,7 +43,7 @@ def command(records: Path, source: str | None, rev: str | None, check: bool, cac
         raise click.UsageError("--check needs the committed document: add -o FILE.md")
     refuse_to_overwrite(records, None if check else output.file)
     committed = _text(output.file) if check else ""
-    report = harnesscheck.verify(records, source, rev, cache=cache)
+    report = harnesscheck.verify(records, source, rev, claims=claims, cache=cache)
     if output.form != "markdown":
         output.deliver(report)
     document = verification.render(report)

@@ -12,6 +12,7 @@ SUPPRESSED_BY = {
     "comment": "by a comment",
     "exclude": "in an excluded path",
     "baseline": "in the baseline",
+    "acknowledgement": "acknowledged",
     "since": "there before the change",
 }
 

@@ -78,6 +78,11 @@ class _Writer:
                 [self._cite(each.record), code(each.claim), each.status, prose(each.reason)] for each in report.claims
             )
             yield table(["Record", "Claim", "Status", "Why"], rows)
+        if report.suppressed:
+            yield "### Acknowledged findings"
+            yield "\n".join(
+                f"- {prose(each.finding.message)} Reason: {escape(each.reason)}" for each in report.suppressed
+            )
         yield "### What was not established"
         unread = [f"{code(each.path)} went unread: {prose(each.reason)}." for each in report.coverage.skipped]
         prose_limit = (

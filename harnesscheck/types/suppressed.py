@@ -9,5 +9,5 @@ from harnesscheck.types.findings import Finding
 @dataclass(frozen=True, slots=True)
 class Suppressed:
     finding: Finding
-    by: Literal["comment", "exclude", "baseline", "since"]
-    reason: str = ""  # a comment's own
+    by: Literal["comment", "exclude", "baseline", "since", "acknowledgement"]
+    reason: str = ""  # a comment's own, or an acknowledgement's

@@ -39,7 +39,7 @@ class Policy:
     def apply(self, program: Program, report: Report) -> Report:
         """Moves what the project has silenced from the findings to the suppressed."""
         stale = stale_suppression.stale_suppressions(program, report.findings, self.ran(program), self._known)
-        kept, suppressed = [], []
+        kept, suppressed = [], list(report.suppressed)
         for finding in (*report.findings, *stale):
             if finding.rule in self.rules_off:
                 continue

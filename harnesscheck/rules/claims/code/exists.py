@@ -1,0 +1,15 @@
+"""exists: the source defines it, or its code produces it."""
+
+from harnesscheck.analyzer.claims.names import definitions, hint
+from harnesscheck.analyzer.program import Program
+from harnesscheck.rules.claims.code.rulings import unless_unread
+from harnesscheck.rules.claims.data.selection import refuted, supported
+from harnesscheck.types.claims import Ruling
+
+
+def exists(program: Program, name: str) -> Ruling:
+    if found := definitions(program, name):
+        return supported(f"the source has `{name}`", *(each.at for each in found[:3]))
+    suggestion = hint(program, name)
+    ruling = refuted(f"the source has no `{name}`" + f".{suggestion}" * bool(suggestion))
+    return ruling if "::" in name or name.endswith(".py") else unless_unread(program, ruling)
