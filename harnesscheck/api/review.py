@@ -14,6 +14,7 @@ from harnesscheck.analyzer.workers import analysing
 from harnesscheck.api.claims import ClaimsFile, given_claims, with_claims
 from harnesscheck.rules.registry import Rule, built_in
 from harnesscheck.rules.running import run_rules
+from harnesscheck.rules.suppression.without_force import without_force
 from harnesscheck.sources.target import Target, open_target
 from harnesscheck.types.declared import Declared
 from harnesscheck.types.report import Report
@@ -34,7 +35,9 @@ def review(
         require_something_to_analyse(snapshot)
         declared = given_claims(claims)
         program = Program(snapshot, cache=cache, progress=progress, include=declared.cited, roles=declared.roles)
-        return review_program(program, rules, declared, with_graph=with_graph)
+        report = review_program(program, rules, declared, with_graph=with_graph)
+        notes = (*report.coverage.notes, *without_force(program))
+        return replace(report, coverage=replace(report.coverage, notes=notes))
 
 
 def review_program(
