@@ -100,7 +100,8 @@ QUIET = {
     "sizes": "def f(train_size, val_size):\n val_size = val_size or train_size\n return val_size",
     "two-way cut": "def f(ds):\n parts = ds.train_test_split(seed=1)\n train, val = parts['train'], parts['test']",
     "disjoint": "def f(rows, n):\n train = rows[:n]\n val = rows[n:90]\n test = rows[90:]\n return train, val, test",
-    "unit tests": "def f(patches):\n best = max(patches, key=lambda patch: patch.test_score)\n return best",
+    "unit tests": "def f(patches):\n valid = [p for p in patches if p.is_valid]\n"
+    " best = max(valid, key=lambda patch: patch.test_score)\n return best",
     "selected on validation": "def f(runs, train_set):\n best = max(runs, key=lambda r: r.val_score)\n"
     " return best.test_score",
     "history": REFLECT % "seen",

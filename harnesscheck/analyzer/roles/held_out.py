@@ -9,10 +9,10 @@ from harnesscheck.analyzer.effects import asks_model, is_logging, starts_process
 from harnesscheck.analyzer.flow.downstream import downstream
 from harnesscheck.analyzer.flow.files import accesses
 from harnesscheck.analyzer.flow.steps import Keys, Step, insertion
-from harnesscheck.analyzer.program import Program, once
-from harnesscheck.analyzer.roles.splits import qualifiers, split_named, split_of, splits_by_scope
+from harnesscheck.analyzer.program import Program, once, once_each
+from harnesscheck.analyzer.roles.splits import names_examples, qualifiers, split_named, split_of, splits_by_scope
 from harnesscheck.analyzer.spelling import name_of, names_given
-from harnesscheck.analyzer.values import Scope, Value
+from harnesscheck.analyzer.values import Module, Value
 from harnesscheck.analyzer.vocabulary import splits as vocabulary
 from harnesscheck.analyzer.vocabulary.words import mentions, words
 
@@ -30,12 +30,9 @@ class HeldOut:
 @once
 def held_out(program: Program) -> list[HeldOut]:
     """Declared or inferred. "Test" also means a unit test, so it counts only in a file that speaks of other splits."""
-    by_scope = splits_by_scope(program)
-    with_splits = {scope.module for scope in by_scope if _has_other_split(scope, by_scope[scope])}
-    scopes = [scope for scope, splits in by_scope.items() if splits & {"test", "holdout"}]
     found = list(_declared(program))
-    for scope in scopes:
-        if scope.module in with_splits or _evaluates_two_ways(scope):
+    for scope, splits in splits_by_scope(program).items():
+        if splits & {"test", "holdout"} and _has_other_splits(program, scope.module):
             withheld = {each for each in scope.parameters if _is_never_given(program, each)}
             inferred = filter(None, map(_inferred, scope.values))
             found += [each for each in inferred if not withheld or withheld.isdisjoint(each.value.ancestors())]
@@ -49,15 +46,23 @@ def _is_never_given(program: Program, parameter: Value) -> bool:
     return not any(parameter.name in given or "**" in given for given in calls)
 
 
-def _has_other_split(scope: Scope, splits: set[str]) -> bool:
-    return bool(splits & {"train", "holdout"}) or ("validation" in splits and "test" in splits)
-
-
-def _evaluates_two_ways(scope: Scope) -> bool:
-    """`evaluate_search` beside `evaluate_test`."""
-    return any(
-        "search" in words(name) for name in scope.module.index.get("call", ()) if mentions(name, vocabulary.EVALUATES)
-    )
+@once_each
+def _has_other_splits(program: Program, module: Module) -> bool:
+    """Whether it has training or validation examples or scores, or evaluates in a way named for the search."""
+    for name in (
+        name for op in ("bind", "param", "attr", "const", "label", "call") for name in module.index.get(op, ())
+    ):
+        said, split = set(words(name)), split_named(name)
+        if " " in name or "valid" in said or name in ("val", "validation", "dev"):  # these mostly mean other things
+            continue
+        rest = qualifiers(name)
+        if split not in ("", "test") and (
+            vocabulary.EXAMPLES | vocabulary.SPLIT_SCORE | vocabulary.EVALUATES
+        ).issuperset(rest):
+            return True
+        if "search" in said and said & vocabulary.EVALUATES:
+            return True
+    return False
 
 
 def _declared(program: Program) -> Iterator[HeldOut]:
@@ -87,7 +92,7 @@ def _inferred(value: Value) -> HeldOut | None:
     if not vocabulary.SPLIT_SCORE.isdisjoint(kind[-1:]):
         # A holdout's score is commonly the gate's, and is meant to be fed back. Its examples are not.
         return HeldOut(value, "score", split) if split == "test" else None
-    return HeldOut(value, "examples", split) if split_of(value) else None
+    return HeldOut(value, "examples", split) if names_examples(name) and (name != "test" or lookup) else None
 
 
 def _evaluates_test(call: Value) -> bool:

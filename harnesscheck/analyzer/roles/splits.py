@@ -16,15 +16,16 @@ from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.vocabulary.splits import DEMONSTRATIONS, EXAMPLES, SPLITS
 from harnesscheck.analyzer.vocabulary.words import mentions, words
 
-_HINT = re.compile("|".join(sorted(SPLITS)), re.IGNORECASE)
+# Rules out most names quickly: the words that no shorter one begins.
+_HINT = re.compile("|".join(sorted(word for word in SPLITS if not word.startswith(tuple(SPLITS.keys() - {word})))))
 _CUTS = ("slice", "comp")
 _NEARBY = 8  # lines
 
 
 @lru_cache(maxsize=50_000)
 def split_named(name: str) -> str:
-    """ "train", "validation", "holdout" or "test". It is "" for a name that has none of them, or several."""
-    found = {SPLITS[word] for word in words(name) if word in SPLITS} if _HINT.search(name) else set()
+    """One of train, validation, holdout and test. Empty for a name that has none of them, or several."""
+    found = {SPLITS[word] for word in words(name) if word in SPLITS} if _HINT.search(name.lower()) else set()
     if found == {"holdout", "test"}:
         return "test"
     return found.pop() if len(found) == 1 else ""
@@ -58,7 +59,7 @@ def splits_by_scope(program: Program) -> dict[Scope, set[str]]:
     found: dict[Scope, set[str]] = {}
     for op in ("bind", "param", "name", "attr", "setattr", "const", "call", "label"):
         for name in program.names(op):
-            if _HINT.search(name) and " " not in name and (split := split_named(name)):
+            if " " not in name and _HINT.search(name.lower()) and (split := split_named(name)):
                 for scope in program.scopes_with(op, name):
                     found.setdefault(scope, set()).add(split)
     return dict(sorted(found.items(), key=lambda entry: (entry[0].path, entry[0].number)))

@@ -35,6 +35,7 @@ def _mixed_splits(program: Program) -> Iterator[Finding]:
         if len(splits) < 2:
             continue
         if leaks := [each for each in stand_ins(program, scope) if _leaks(each, splits)]:
+            places = {each.slot.at: each.slot.at.at(f"`{each.slot.name}` takes another split") for each in leaks[:3]}
             slot, source, split = leaks[0].slot, leaks[0].source, leaks[0].split
             how = (
                 f"falls back to `{spell(source)}` when it has no examples"
@@ -43,7 +44,7 @@ def _mixed_splits(program: Program) -> Iterator[Finding]:
             )
             yield limit(
                 f"`{slot.name}` {how}, so the {split} split also serves as the {slot.split} split",
-                *(each.slot.at.at(f"{each.split} examples become `{each.slot.name}`") for each in leaks[:3]),
+                *places.values(),
                 withhold=_UNSEEN,
                 holds="the splits are distinct when each has examples" if leaks[0].is_fallback else "",
             )
