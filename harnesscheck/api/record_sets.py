@@ -21,6 +21,7 @@ def with_drift(report: Report, snapshot: Snapshot, record_sets: Iterable[str], *
             records=(*report.records, *drifted.records),
             quotes=(*report.quotes, *drifted.quotes),
             claims=tuple(dict.fromkeys((*report.claims, *drifted.claims))),
+            suppressed=tuple(dict.fromkeys((*report.suppressed, *drifted.suppressed))),
             coverage=replace(
                 report.coverage,
                 skipped=tuple(sorted({*report.coverage.skipped, *drifted.coverage.skipped})),

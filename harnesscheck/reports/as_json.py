@@ -1,8 +1,9 @@
 """The report as JSON. Keys are only ever added; `schema` rises if one changes its meaning."""
 
 import json
-from dataclasses import asdict
 from typing import Any
+
+import msgspec
 
 from harnesscheck.types.report import Report
 
@@ -24,7 +25,7 @@ def dumps(document: object) -> str:
 
 
 def _document(report: Report) -> dict[str, Any]:
-    rest = asdict(report)
+    rest: dict[str, Any] = msgspec.to_builtins(report)
     findings = rest.pop("findings")
     for counts in ("set_aside", "other_languages"):
         rest["coverage"][counts] = dict(rest["coverage"][counts])

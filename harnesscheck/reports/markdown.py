@@ -20,7 +20,7 @@ def render(report: Report) -> str:
     for each in tables(report):
         blocks += [] if each.detail else _table(each, report.subject)
     unread = [f"**Unread:** {code(each.path)}: {prose(each.reason)}" for each in report.coverage.skipped]
-    if gaps := [*unread, *map(prose, summary.not_examined(report))]:
+    if gaps := [*summary.shortened(unread), *map(prose, summary.shortened(summary.not_examined(report)))]:
         blocks += ["## Not examined", "\n".join(f"- {gap}" for gap in gaps)]
     return "\n\n".join([*blocks, f"*{summary.CAVEAT}*"]) + "\n"
 

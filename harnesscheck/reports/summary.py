@@ -1,7 +1,7 @@
 """The sentences that every format uses for the verdict and the coverage."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from harnesscheck.reports.text import counted
 from harnesscheck.types.findings import Finding
@@ -15,6 +15,7 @@ SUPPRESSED_BY = {
     "acknowledgement": "acknowledged",
     "since": "there before the change",
 }
+_MOST_LISTED = 25
 
 
 def title(report: Report) -> str:
@@ -76,6 +77,12 @@ def not_examined(report: Report) -> list[str]:
     if coverage.other_languages:
         lines.append(f"Other languages, which are not analysed: {_by_kind(coverage.other_languages)}.")
     return [*lines, *coverage.notes]
+
+
+def shortened(sentences: Sequence[str]) -> list[str]:
+    """A list as a short format shows it."""
+    rest = len(sentences) - _MOST_LISTED
+    return [*sentences[:_MOST_LISTED], *[f"and {rest:,} more, which the HTML and JSON reports list."] * (rest > 0)]
 
 
 def gaps_in_brief(report: Report) -> str:

@@ -87,9 +87,9 @@ def _cell(cell: Cell) -> tuple[str, str]:
 
 
 def _not_examined(report: Report) -> Iterator[Line]:
-    for skipped in report.coverage.skipped:
-        yield from wrapped([("  unread: ", "bold yellow")], f"{skipped.path}: {skipped.reason}")
-    for sentence in summary.not_examined(report):
+    for text in summary.shortened([f"{each.path}: {each.reason}" for each in report.coverage.skipped]):
+        yield from wrapped([("  unread: ", "bold yellow")], text)
+    for sentence in summary.shortened(summary.not_examined(report)):
         yield from wrapped([("  - ", _GUTTER)], sentence)
 
 

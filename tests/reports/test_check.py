@@ -263,13 +263,16 @@ def test_bad_settings_are_an_error_for_check_alone(line, complaint, tree, gate, 
     assert run("review", root).exit_code == 1
 
 
-def test_review_obeys_none_of_it(tree, gate):
+def test_review_obeys_none_of_it_and_lists_it(tree, gate):
     root = tree({"gate.py": gate})
     harnesscheck.check(root, update_baseline=True)
     source = commented(gate, "harnesscheck: ignore[fail-open] trust me")
     tree({"gate.py": source, "pyproject.toml": settings('ignore = ["fail-open"]')})
 
-    assert found(harnesscheck.review(root)) == [("fail-open", "gate.py")]
+    report = harnesscheck.review(root)
+
+    assert found(report) == [("fail-open", "gate.py")]
+    assert all(words in " ".join(report.coverage.notes) for words in ("pyproject.toml", BASELINE, "trust me"))
 
 
 @pytest.fixture

@@ -87,10 +87,12 @@ def test_markdown_has_a_map_and_links_pinned_to_the_commit(full_report):
 def test_markdown_of_a_large_report_fits_in_a_comment(full_report):
     report = full_report()
 
-    text = render(replace(report, findings=report.findings[:1] * 900), "markdown")
+    coverage = replace(report.coverage, skipped=report.coverage.skipped * 900)
+
+    text = render(replace(report, findings=report.findings[:1] * 900, coverage=coverage), "markdown")
 
     assert len(text) < 65_536
-    assert "900 blockers" in text and "more findings" in text and "old.py" in text
+    assert "900 blockers" in text and "more findings" in text and "old.py" in text and "and 875 more" in text
 
 
 def test_sarif_is_read_by_other_libraries(full_report, tmp_path):
