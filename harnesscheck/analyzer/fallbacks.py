@@ -2,25 +2,27 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from itertools import takewhile
 from typing import Literal
 
 from harnesscheck.analyzer.effects import is_announcement, is_logging
-from harnesscheck.analyzer.flow.constants import UNKNOWN, show
+from harnesscheck.analyzer.flow.constants import UNKNOWN, Known, show
 from harnesscheck.analyzer.flow.scenario import Scenario
-from harnesscheck.analyzer.flow.what_if import Effect, what_if, what_if_taken, what_if_test
+from harnesscheck.analyzer.flow.what_if import Effect, arms_of, what_if, what_if_taken, what_if_test
 from harnesscheck.analyzer.libraries import EXIT_STATUS_FIELDS
-from harnesscheck.analyzer.program import Program, once_each
+from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.spelling import name_of, spell
 from harnesscheck.analyzer.values import Condition, Scope, Value
 from harnesscheck.analyzer.verdicts import word_verdict
 from harnesscheck.analyzer.vocabulary.words import terms
 from harnesscheck.types.findings import Evidence
 
-Kind = Literal["error", "failed process", "no match", "no file", "no key", "none"]
-_MATCHES = ("search", "match", "fullmatch")
-_FILE_TESTS = ("exists", "isfile", "is_file", "isdir", "is_dir", "which")
+Kind = Literal["error", "failed process", "no match", "unrecognised", "no file", "no key", "none"]
+MATCHES = ("search", "match", "fullmatch")
+FILE_TESTS = ("exists", "isfile", "is_file", "isdir", "is_dir", "which")
+_INCIDENTAL = terms(
+    "str len strip lower get isinstance Path startswith endswith split rsplit rstrip format join append"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +30,7 @@ class Fallback:
     kind: Kind
     when: str  # completes "When ...": "`git` fails"
     place: Evidence
-    subject: Value | Condition  # what is missing, or the handler
+    subject: Value | Condition  # what is missing, or the branch that is taken
     effects: Callable[[], list[Effect]]
 
     @property
@@ -36,115 +38,114 @@ class Fallback:
         return self.subject.scope
 
 
-@once_each
 def fallbacks_in(program: Program, scope: Scope) -> list[Fallback]:
-    found = [each for handler in scope.conditions if handler.kind == "except" for each in _handled(program, handler)]
-    others = (_failed_processes, _missing, _unrecognised, _defaults)
-    return found + [each for find in others for each in find(program, scope)]
+    return [each for find in FINDERS.values() for each in find(program, scope)]
 
 
 def is_announced(fallback: Fallback, effects: list[Effect]) -> bool:
     """Whether the user is told, on the way from the fallback to its last effect."""
     arms = [fallback.subject] if isinstance(fallback.subject, Condition) else []
     for effect in effects:
-        if effect.value.op == "test":
-            tested = (each for each in effect.value.scope.conditions if each.test is effect.value.args[0])
-            arms += [
-                arm
-                for arm in tested
-                if effect.scenario.holds(arm) and (arm.kind == "if" or not arm.twin or not arm.twin.ending)
-            ]
+        taken = filter(effect.scenario.holds, arms_of(effect.value)) if effect.value.op == "test" else ()
+        arms += [arm for arm in taken if arm.kind == "if" or not (arm.twin and arm.twin.ending)]
     return any(is_announcement(value) for arm in arms for value in arm.body)
 
 
-def _handled(program: Program, handler: Condition) -> Iterator[Fallback]:
-    if handler.ending == "raise":
-        return
-    attempted = [call for call in handler.twin.body if call.op == "call"] if handler.twin else []
-    calls = [call for call in attempted if call.name not in _INCIDENTAL and not is_logging(call)] or attempted
+def _if_taken(program: Program, branch: Condition) -> Callable[[], list[Effect]]:
+    return lambda: what_if_taken(program, branch)
+
+
+def _if_it_is(program: Program, value: Value, known: Known) -> Callable[[], list[Effect]]:
+    return lambda: what_if_test(program, value, False) if known is False else what_if(program, value, known)
+
+
+def _errors(program: Program, scope: Scope) -> Iterator[Fallback]:
+    for handler in scope.conditions:
+        if handler.kind == "except" and handler.ending != "raise" and handler.twin:
+            when, place = _what_raises(handler.twin), handler.at("the error is caught")
+            ends = [end.when for end in scope.returns if end.when and _falls_through_to(handler, end)]
+            for branch in dict.fromkeys([handler, *ends]):
+                yield Fallback("error", when, place, handler, _if_taken(program, branch))
+
+
+def _what_raises(attempt: Condition) -> str:
+    attempted = [call for call in attempt.body if call.op == "call" and not is_logging(call)]
+    calls = [call for call in attempted if call.name not in _INCIDENTAL] or attempted
     main = next((call for call in calls if call.users), calls[0] if calls else None)
-    when = f"`{spell(main, 0).partition('(')[0]}` raises" if main else "an exception is raised"
-    # A return under a test of the handler's own is a second check. The one that all its tests fall through to is not.
-    returns = (end for end in handler.body if end.op == "return")
-    ends = [
-        end.when
-        for end in returns
-        if end.when
-        and all(each.kind == "unless" for each in takewhile(lambda each: each is not handler, end.conditions))
-    ]
-    for condition in dict.fromkeys([handler, *ends]):
-        yield Fallback(
-            "error", when, handler.at("the error is caught"), handler, partial(what_if_taken, program, condition)
-        )
+    return f"`{spell(main, 0).partition('(')[0]}` raises" if main else "an exception is raised"
 
 
-_INCIDENTAL = terms(
-    "str len strip lower get isinstance Path startswith endswith split rsplit rstrip format join append"
-)
+def _falls_through_to(handler: Condition, end: Value) -> bool:
+    """A return under a test of the handler's own is a second check. The one after all such tests is a fallback."""
+    inside = takewhile(lambda each: each is not handler, end.conditions)
+    return handler in end.conditions and all(each.kind == "unless" for each in inside)
 
 
 def _failed_processes(program: Program, scope: Scope) -> Iterator[Fallback]:
     for status in scope.find("attr", *EXIT_STATUS_FIELDS):
         if any(user.op in ("compare", "test", "not", "choice") for user in status.users):
             place = status.at("the process has failed")
-            yield Fallback("failed process", "the process fails", place, status, partial(what_if, program, status, 1))
+            yield Fallback("failed process", "the process fails", place, status, _if_it_is(program, status, 1))
 
 
-def _missing(program: Program, scope: Scope) -> Iterator[Fallback]:
-    for call in scope.find("call", *_MATCHES):
+def _no_matches(program: Program, scope: Scope) -> Iterator[Fallback]:
+    for call in scope.find("call", *MATCHES):
         if call.receiver and call.positional:
-            yield Fallback(
-                "no match",
-                f"`{spell(call, 0)}` finds nothing",
-                call.at("no match"),
-                call,
-                partial(what_if, program, call, None),
-            )
-    for call in scope.find("call", *_FILE_TESTS):
-        file = spell(call.args[-1])
-        yield Fallback(
-            "no file",
-            f"`{file}` is not there",
-            call.at("it is not there"),
-            call,
-            partial(what_if_test, program, call, False),
-        )
-    tests = (
-        each
-        for each in scope.find("compare", "is", "is not")
-        if each.args[1].op == "const" and each.args[1].const is None
-    )
-    for test in {each.args[0].bare: each for each in tests}.values():
-        if (value := test.args[0]).bare.name not in _MATCHES:
-            place = test.at(f"`{spell(value)}` can be None")
-            yield Fallback("none", f"`{spell(value)}` is None", place, value, partial(what_if, program, value, None))
+            when = f"`{spell(call, 0).partition('(')[0]}` finds nothing"
+            yield Fallback("no match", when, call.at("there is no match"), call, _if_it_is(program, call, None))
 
 
 def _unrecognised(program: Program, scope: Scope) -> Iterator[Fallback]:
     """What is left when a reply has been searched for both a passing and a failing word."""
-    sought = {}
-    for arm in scope.conditions:
-        if arm.kind == "unless" and arm.test:
-            texts = (each.const for each in arm.test.ancestors() if each.op == "const" and each.line >= arm.line)
-            sought[arm] = {word_verdict(text) for text in texts} - {None}
+    arms = (arm for arm in scope.conditions if arm.kind == "unless")
+    sought = {arm: verdicts for arm in arms if arm.test and (verdicts := _verdict_words(arm.test) - {None})}
     for arm, verdicts in sought.items():
-        before = sought.get(arm.parent, set()) if arm.parent else set()
-        is_last = not any(other.parent is arm and words for other, words in sought.items())
-        if verdicts and before and len(verdicts | before) == 2 and is_last:
+        is_last = not any(other.parent is arm for other in sought)
+        if arm.parent in sought and arm.parent and len(verdicts | sought[arm.parent]) == 2 and is_last:
             place = arm.at("the last word that is recognised")
             yield Fallback(
-                "no match", "the verdict is none of those expected", place, arm, partial(what_if_taken, program, arm)
+                "unrecognised", "the reply has none of the expected words", place, arm, _if_taken(program, arm)
             )
 
 
-def _defaults(program: Program, scope: Scope) -> Iterator[Fallback]:
+def _verdict_words(test: Value) -> set[bool | None]:
+    if test.op in ("compare", "call", "and", "or", "tuple", "list", "set"):
+        return {verdict for operand in test.args for verdict in _verdict_words(operand)}
+    return {word_verdict(test.const)} if test.op == "const" else set()
+
+
+def _missing_files(program: Program, scope: Scope) -> Iterator[Fallback]:
+    for call in scope.find("call", *FILE_TESTS):
+        when = f"`{spell(call.args[-1])}` is not there"
+        yield Fallback("no file", when, call.at("it is not there"), call, _if_it_is(program, call, False))
+
+
+def _missing_keys(program: Program, scope: Scope) -> Iterator[Fallback]:
     for call in scope.find("call", "get", "getattr", "pop"):
-        if (
-            call.default
-            and call.lookup
-            and (known := Scenario(program, scope).value(call.default)) not in (UNKNOWN, None)
-        ):
-            when = f"`{name_of(call) or spell(call.args[-2])}` is missing from `{spell(call.lookup[0])}`"
+        if (default := call.default) and (lookup := call.lookup):
+            known = Scenario(program, scope).value(default)
+            if known not in (UNKNOWN, None):
+                when = f"`{name_of(call) or spell(call.args[-2])}` is missing from `{spell(lookup[0])}`"
+                place = call.at(f"the default is {show(known)}")
+                yield Fallback("no key", when, place, call, _if_it_is(program, call, known))
+
+
+def _nones(program: Program, scope: Scope) -> Iterator[Fallback]:
+    tests = (each for each in scope.find("compare", "is", "is not") if each.args[1].op == "const")
+    for test in {each.args[0].bare: each for each in tests if each.args[1].const is None}.values():
+        if (value := test.args[0]).bare.name not in MATCHES:
+            name = f"`{spell(value)}`"
             yield Fallback(
-                "no key", when, call.at(f"the default is {show(known)}"), call, partial(what_if, program, call, known)
+                "none", f"{name} is None", test.at(f"{name} can be None"), value, _if_it_is(program, value, None)
             )
+
+
+FINDERS: dict[Kind, Callable[[Program, Scope], Iterator[Fallback]]] = {
+    "error": _errors,
+    "failed process": _failed_processes,
+    "no match": _no_matches,
+    "unrecognised": _unrecognised,
+    "no file": _missing_files,
+    "no key": _missing_keys,
+    "none": _nones,
+}

@@ -21,7 +21,7 @@ from harnesscheck.analyzer.verdicts import (
     verdict_under,
     verdict_within,
 )
-from harnesscheck.analyzer.vocabulary.verdicts import CHECK, DISTANCE, GUARD
+from harnesscheck.analyzer.vocabulary.verdicts import CHECK, DISTANCE, FLOOR, GUARD
 from harnesscheck.analyzer.vocabulary.words import mentions
 from harnesscheck.types.findings import Evidence
 
@@ -144,7 +144,7 @@ def _outcomes(program: Program, effect: Effect) -> Iterator[Outcome]:
 
 
 def _is_within_tolerance(effect: Effect) -> bool:
-    """A distance that has become zero, under a bound that is not a literal zero."""
+    """A distance, or the mark to beat, that has become zero, below something that is not a literal zero."""
     compare = effect.value
     small, large = compare.args if compare.name in ("<", "<=") else compare.args[::-1]
     if compare.name[0] not in "<>" or effect.scenario.value(small) != 0 or large.const == 0:
@@ -154,7 +154,7 @@ def _is_within_tolerance(effect: Effect) -> bool:
 
 def is_distance(effect: Effect) -> bool:
     names = (name_of(step.value) for step in effect.trail())
-    return any(mentions(name, DISTANCE) for name in names)
+    return any(mentions(name, DISTANCE | FLOOR) for name in names)
 
 
 def _admits_everything(effect: Effect) -> bool:

@@ -186,22 +186,32 @@ def is_conclusive(name: str) -> bool:
 
 
 @once
-def near_verdicts(program: Program) -> list[Scope]:
+def near_verdicts(program: Program) -> set[Scope]:
     """The scopes that hold a verdict, and what they call by name. A cheap first sieve, from the index alone."""
-    named = {name for name in program.names("def") if mentions(name, _TELLING) or is_score_name(name)}
-    near = {scope for scope in program.scopes if scope.name == "main" or scope.name in named or is_check(scope)}
+    by_name: dict[str, list[Scope]] = {}
+    for scope in program.scopes:
+        by_name.setdefault(scope.name, []).append(scope)
+    named = [name for name in by_name if name == "main" or mentions(name, _TELLING) or is_score_name(name)]
+    near = {scope for name in named for scope in by_name[name]}
+    near.update(scope for name in ("run", "__call__") for scope in by_name.get(name, ()) if is_check(scope))
     if checks := [name for name in named if words(name)[0] in vocabulary.FIRST_WORD_OF_A_CHECK]:
         near.update(program.scopes_with("call", *checks))
     for op in ("bind", "label", "setattr", "setitem"):
         if names := [name for name in program.names(op) if is_conclusive(name) or name in vocabulary.ASSERTIONS]:
             near.update(program.scopes_with(op, *names))
-    callers = program.code.index("call")
+    callers = {
+        name: scopes
+        for name, scopes in program.code.index("call").items()
+        if name in by_name and len(scopes) <= _COMMON
+    }
     for _ in range(_CALLS_AWAY):
-        called = {name for name, scopes in callers.items() if len(scopes) <= _COMMON and not near.isdisjoint(scopes)}
-        near.update(scope for scope in program.scopes if scope.name in called)
-    return [scope for scope in program.scopes if scope in near]
+        near.update(
+            [scope for name, scopes in callers.items() if not near.isdisjoint(scopes) for scope in by_name[name]]
+        )
+    return near
 
 
-_TELLING = _GOOD | _BAD | vocabulary.GUARD | vocabulary.CHECK
+_TELLING = vocabulary.CONCLUSIVE | vocabulary.DAMNING | vocabulary.GUARD | vocabulary.FIRST_WORD_OF_A_CHECK
+_TELLING |= {"safe", "allowed", "valid", "clean", "evaluate", "review"}
 _CALLS_AWAY = 3
 _COMMON = 40  # a name that more scopes call is a utility's

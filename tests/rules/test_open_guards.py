@@ -179,6 +179,21 @@ FORMS = {
         "0",
         "1",
     ),
+    "unreadable baseline": (
+        """
+        def stored_baseline(path):
+            try:
+                return float(open(path).read())
+            except (OSError, ValueError):
+                HOLE
+
+        def step(score, path):
+            accepted = score >= stored_baseline(path)
+            return accepted
+        """,
+        "return 0.0",
+        "raise",
+    ),
     "no judge, beside an opt-out": (
         """
         def finish(answer, judge_config, no_judge):

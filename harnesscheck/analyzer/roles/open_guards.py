@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from harnesscheck.analyzer.effects import starts_process
-from harnesscheck.analyzer.fallbacks import Fallback, Kind, fallbacks_in, is_announced
+from harnesscheck.analyzer.fallbacks import FILE_TESTS, FINDERS, Fallback, Kind, is_announced
 from harnesscheck.analyzer.flow.constants import show
 from harnesscheck.analyzer.flow.scenario import Scenario
 from harnesscheck.analyzer.flow.what_if import Effect
@@ -12,8 +12,9 @@ from harnesscheck.analyzer.libraries import EXIT_STATUS_FIELDS
 from harnesscheck.analyzer.outcomes import Outcome, decides, is_distance, passes, swallowed
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.spelling import name_of
-from harnesscheck.analyzer.values import Condition, Value
+from harnesscheck.analyzer.values import Condition, Op, Scope, Value
 from harnesscheck.analyzer.verdicts import (
+    is_check,
     is_conclusive,
     is_guard,
     is_plain_check,
@@ -24,7 +25,7 @@ from harnesscheck.analyzer.verdicts import (
 )
 from harnesscheck.analyzer.vocabulary.roles import CONFIG
 from harnesscheck.analyzer.vocabulary.scores import is_score_name
-from harnesscheck.analyzer.vocabulary.verdicts import CHECKER, DISTANCE, OPT_OUT
+from harnesscheck.analyzer.vocabulary.verdicts import CHECKER, DISTANCE, OPT_OUT, RULING
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions, terms, words
 from harnesscheck.types.findings import Evidence
 
@@ -52,16 +53,56 @@ class Opening:
 
 
 def openings(program: Program) -> Iterator[Opening]:
-    for scope in dict.fromkeys([*near_verdicts(program), *program.scopes_with("raise", *_REFUSALS)]):
-        for fallback in fallbacks_in(program, scope):
-            is_suspect, counts = _POLICY[fallback.kind]
+    for kind, (is_suspect, counts) in _POLICY.items():
+        for fallback in (each for scope in _scopes_for(program, kind) for each in FINDERS[kind](program, scope)):
             if is_suspect(program, fallback):
                 found = passes(program, fallback.effects())
                 outcome = next((each for each in found if counts(program, fallback, each)), None)
-                if outcome is None and fallback.kind == "error" and isinstance(fallback.subject, Condition):
+                if outcome is None and kind == "error" and isinstance(fallback.subject, Condition):
                     outcome = swallowed(program, fallback.subject)
                 if outcome:
                     yield _opening(program, fallback, outcome)
+
+
+def _scopes_for(program: Program, kind: Kind) -> list[Scope]:
+    """Where a fallback of this kind could matter, from the index alone."""
+
+    def near(scopes: list[Scope]) -> list[Scope]:
+        return [scope for scope in scopes if scope in near_verdicts(program)]
+
+    def naming(op: Op, is_telling: Callable[[str], object]) -> list[Scope]:
+        names = [name for name in program.names(op) if len(name) < _LONGEST_WORD and is_telling(name)]
+        return program.scopes_with(op, *names) if names else []
+
+    match kind:
+        case "error":
+            return near(program.scopes_with("condition", "except"))
+        case "failed process":
+            return near(program.scopes_with("attr", *EXIT_STATUS_FIELDS))
+        case "no match":
+            return near(program.scopes_with("call", "group", "groups"))
+        case "unrecognised":
+            return near(naming("const", word_verdict))
+        case "no file":
+            return [*filter(is_check, program.scopes_with("call", *FILE_TESTS)), *program.scopes_with("call", "which")]
+        case "no key":
+            return naming("const", lambda key: polarity(key) or key in EXIT_STATUS_FIELDS or last_word(key) in _KEYS)
+    named = (scope for op in _NAMING for scope in naming(op, _is_checker))
+    allowing = (scope for scope in program.scopes if mentions(scope.name, _ALLOWING))
+    tested = set(program.scopes_with("compare", "is", "is not"))
+    return [
+        each for each in dict.fromkeys([*named, *allowing, *program.scopes_with("raise", *_REFUSALS)]) if each in tested
+    ]
+
+
+_NAMING: tuple[Op, ...] = ("bind", "param", "attr", "call")
+_LONGEST_WORD = 40
+_KEYS = DISTANCE | RULING
+_ALLOWING = terms("allow allowed allowlist whitelist permitted")
+
+
+def _is_checker(name: str) -> bool:
+    return mentions(name, CHECKER)
 
 
 def _opening(program: Program, fallback: Fallback, outcome: Outcome) -> Opening:
@@ -170,7 +211,7 @@ def _is_needed_to_check(program: Program, fallback: Fallback) -> bool:
 
 
 def _names_a_checker(subject: Value) -> bool:
-    return mentions(name_of(subject), CHECKER) or (subject.bare.op == "call" and mentions(subject.bare.name, CHECKER))
+    return _is_checker(name_of(subject)) or (subject.bare.op == "call" and _is_checker(subject.bare.name))
 
 
 def _is_looked_up(subject: Value) -> bool:
@@ -223,6 +264,7 @@ _POLICY: dict[Kind, tuple[Callable[[Program, Fallback], bool], Callable[[Program
     "error": (_is_a_failure, _decides_after_failure),
     "failed process": (_always, _decides_after_failure),
     "no match": (_always, _is_an_assumed_verdict),
+    "unrecognised": (_always, _is_an_assumed_verdict),
     "no file": (_is_in_a_guard, _passes_outright),
     "no key": (_defaults_to_a_pass, _decides_by_default),
     "none": (_is_needed_to_check, _passes_without_it),

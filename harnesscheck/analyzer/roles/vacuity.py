@@ -1,6 +1,6 @@
 """The places where having nothing to check gives a pass or full marks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from harnesscheck.analyzer.effects import is_announcement
@@ -13,9 +13,15 @@ from harnesscheck.analyzer.roles.emptiness import Emptiness, population, sources
 from harnesscheck.analyzer.roles.scores import score_reached
 from harnesscheck.analyzer.spelling import name_of, place, spell
 from harnesscheck.analyzer.values import Condition, Scope, Value
-from harnesscheck.analyzer.verdicts import is_guard, is_plain_check, near_verdicts, polarity, verdict_within
+from harnesscheck.analyzer.verdicts import is_guard, is_plain_check, polarity, verdict_within
 from harnesscheck.analyzer.vocabulary.scores import SUCCESS
-from harnesscheck.analyzer.vocabulary.verdicts import ASSERTIONS, CHECKLIST
+from harnesscheck.analyzer.vocabulary.verdicts import (
+    ASSERTIONS,
+    CHECKLIST,
+    CONCLUSIVE,
+    FAVOURABLE,
+    FIRST_WORD_OF_A_CHECK,
+)
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions, words
 from harnesscheck.types.findings import Evidence
 
@@ -33,14 +39,23 @@ def vacuities(program: Program) -> Iterator[Vacuity]:
         yield from _all_of_nothing(program, call)
     for ratio in program.find("binary", "/"):
         yield from _full_marks(program, ratio)
-    for scope in near_verdicts(program):
-        for test in scope.find("test", "for"):
+    asserting = {scope for op in ("bind", "label") for scope in program.scopes_with(op, *_asserted(program.names(op)))}
+    for scope in program.scopes:
+        is_a_check = is_guard(program, scope) or is_plain_check(scope)
+        for test in scope.find("test", "for") if is_a_check or scope in asserting else ():
             yield from _loop_over_nothing(program, test)
-        if is_guard(program, scope) or is_plain_check(scope):
+        if is_a_check:
             yield from _floors_skipped(program, scope)
             yield from _early_passes(program, scope)
-        if "all" in words(scope.name):
+        if "all" in words(scope.name) and mentions(scope.name, _JUDGING):
             yield from _every_item_skipped(program, scope)
+
+
+_JUDGING = CONCLUSIVE | FAVOURABLE | FIRST_WORD_OF_A_CHECK
+
+
+def _asserted(names: Iterable[str]) -> list[str]:
+    return ["passed", *(name for name in names if last_word(name) in ASSERTIONS)]
 
 
 def _vacuity(items: Value, says: str, steps: list[Evidence], cause: Emptiness | None) -> Vacuity:

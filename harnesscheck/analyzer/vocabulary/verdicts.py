@@ -43,6 +43,8 @@ GATE_COMMAND = terms("gate gates gating guard verify regression regressions leak
 CHECKER = terms("judge grader verifier validator checker guard guardrail verdict judgement judgment")
 # A measure of which less is better, so that zero passes any tolerance.
 DISTANCE = terms("dist distance error err delta diff difference deviation drift gap loss divergence regression drop")
+# The mark that a candidate has to reach, so that zero admits any.
+FLOOR = terms("baseline threshold floor incumbent")
 # Switches by which a user asks for no check.
 OPT_OUT = terms("no skip disable disabled without bypass")
 FIRST_WORD_OF_A_CHECK = terms("check validate verify guard enforce audit")
