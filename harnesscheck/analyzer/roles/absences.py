@@ -1,5 +1,6 @@
 """What a test says is missing or broken: a None, an empty value, an error, a file that is not there."""
 
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from harnesscheck.analyzer.spelling import name_of
@@ -30,7 +31,7 @@ def absences_under(condition: Condition) -> list[Absence]:
 def absences(test: Value, holds: bool) -> list[Absence]:
     """Each absence that is enough to give the test that result."""
     inner = test.bare
-    if inner.op == "not":
+    if inner.op == "not" or (inner.op == "unary" and inner.name == "~"):
         return absences(inner.args[0], not holds)
     if inner.op in ("and", "or") and not any(each.op in ("const", "dict", "list") for each in inner.args):
         found = [absences(operand, holds) for operand in inner.args]
@@ -46,7 +47,7 @@ def absences(test: Value, holds: bool) -> list[Absence]:
     if inner.op == "call" and inner.name in _EXISTS:
         return [] if holds else [Absence("file", inner.args[-1])]
     if inner.op == "call" and inner.name in ("isnan", "isna", "isfinite", "notna"):
-        return [Absence("none", inner.args[-1])] if holds == (inner.name in ("isnan", "isna")) else []
+        return _none(inner.args[-1], holds == (inner.name in ("isnan", "isna")))
     if _names_error(test):
         return [Absence("error", test)] if holds else []
     has_finished = inner.lookup is not None and name_of(inner) in (
@@ -70,6 +71,12 @@ def is_failure_arm(condition: Condition) -> bool:
     return condition.kind == "except" or any(each.kind in ("error", "file") for each in absences_under(condition))
 
 
+def _none(subject: Value, is_none: bool) -> list[Absence]:
+    if _names_error(subject):
+        return [] if is_none else [Absence("error", subject)]
+    return [Absence("none", subject)] if is_none else []
+
+
 def _names_error(value: Value) -> bool:
     return any(last_word(name_of(each)) in BROKE or name_of(each) == "timed_out" for each in (value, value.bare))
 
@@ -80,9 +87,7 @@ def _compared(test: Value, holds: bool) -> list[Absence]:
     if symbol == "in" and left.op == "const" and mentions(left.name, BROKE):
         return [Absence("error", test)] if holds else []
     if right.op == "const" and right.const is None:
-        if _names_error(left):
-            return [] if holds else [Absence("error", left)]
-        return [Absence("none", left)] if holds else []
+        return _none(left, holds)
     if right.op == "const" and type(right.const) in (int, float):
         if last_word(name_of(left)) in ("returncode", "code") and right.const == 0 and symbol == "==":
             return [] if holds else [Absence("error", left)]
@@ -97,6 +102,13 @@ def _compared(test: Value, holds: bool) -> list[Absence]:
         broke, finished = (any(mentions(label, words) for label in labels) for words in (BROKE, FINISHED))
         return [Absence("error", left)] if broke != finished and broke == holds else []
     return [Absence("key", right, left.name if left.op == "const" else "")] if symbol == "in" and not holds else []
+
+
+def lookups(value: Value) -> Iterator[Value]:
+    """Each link of a chain such as `a.b["c"].get("d")`, last first."""
+    while lookup := value.lookup:
+        yield value
+        value = lookup[0]
 
 
 def names_along(value: Value) -> list[str]:

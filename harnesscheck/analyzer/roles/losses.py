@@ -26,7 +26,11 @@ from harnesscheck.analyzer.vocabulary.words import last_word, mentions
 from harnesscheck.types.findings import Evidence
 
 _EFFORT = 150
-_READS = KEEPS_ARGUMENT | KEEPS_RECEIVER | {"open", "read_text", "isinstance", "len", "items", "append", "split"}
+_READS = (
+    KEEPS_ARGUMENT
+    | KEEPS_RECEIVER - {"result"}
+    | {"open", "read_text", "isinstance", "len", "items", "append", "split"}
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +49,13 @@ def losses(program: Program, admissions: list[Admission]) -> Iterator[Loss]:
         else:
             found = (loss for each in omission.absences if (loss := _loss(program, omission, each)))
             yield from sorted(found, key=lambda each: not each.is_failure)[:1]
+
+
+def ignored_nans(program: Program, mean: Value, population: list[Admission]) -> Iterator[Loss]:
+    """`nanmean` is a filter too."""
+    for each in population if mean.name == "nanmean" else ():
+        if each.member and (cause := _failure_behind(program, Absence("none", each.member), each.calls)):
+            yield Loss(Omission(each, None, mean, False), "whose result is NaN", True, cause)
 
 
 def _catches_a_run(handler: Condition, before: int) -> bool:
@@ -92,7 +103,7 @@ def _loss(program: Program, omission: Omission, absence: Absence) -> Loss | None
             )
             if is_result or (is_member and absence.kind != "empty"):
                 cause = _failure_behind(program, absence, omission.admission.calls)
-                state = {"none": "None", "empty": "empty", "negative": "negative"}[absence.kind]
+                state = {"none": "missing", "empty": "empty", "negative": "negative"}[absence.kind]
                 return Loss(omission, f"whose {shown} is {state}", cause is not None, cause)
     return None
 
@@ -108,14 +119,20 @@ def _failure_behind(program: Program, absence: Absence, calls: Calls) -> Evidenc
         stores = [each.args[-1] for each in (*module.find("setitem", key), *module.find("bind", key))]
         scopes = (module.scopes[at] for at in module.index.get("label", {}).get(key, ()))
         found += stores + [item for scope in scopes for each in scope.find("dict") for item in each.labelled(key)]
-    for value in found:
-        is_negative = isinstance(value.const, int | float) and value.const < 0
-        if value.op == "const" and (is_negative if absence.kind == "negative" else value.const is None):
-            if any(user.op == "comp" or (user.op == "list" and _is_repeated(user)) for user in value.users):
-                return value.at("stays None unless the item gives a result")
-            if value.when and _has_failed(value.when):
-                return value.at(f"a failure leaves {value.const}")
+    for value in (each for each in found if _stands_in(each, absence)):
+        if any(user.op == "comp" or (user.op == "list" and _is_repeated(user)) for user in value.users):
+            return value.at("stays so unless the item gives a result")
+        if value.when and _has_failed(value.when):
+            return value.at(f"a failure leaves {spell(value)}")
     return None
+
+
+def _stands_in(value: Value, absence: Absence) -> bool:
+    if absence.kind == "negative":
+        return value.op == "const" and isinstance(value.const, int | float) and value.const < 0
+    return (value.op == "const" and value.const is None) or (
+        value.op in ("const", "attr") and value.name.lower() == "nan"
+    )
 
 
 def _is_repeated(display: Value) -> bool:

@@ -10,7 +10,7 @@ from harnesscheck.analyzer.program import Program, once
 from harnesscheck.analyzer.roles.scores import score_reached
 from harnesscheck.analyzer.spelling import name_of, names_given
 from harnesscheck.analyzer.values import Condition, Value
-from harnesscheck.analyzer.vocabulary.scores import COUNT, FINISHED, LOST, NOT_QUALITY, SUCCESS, is_score_name
+from harnesscheck.analyzer.vocabulary.scores import COUNT, LOST, NOT_QUALITY, PARTIAL, SUCCESS, is_score_name
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions
 
 AVERAGES = ("mean", "fmean", "average", "nanmean")
@@ -34,7 +34,7 @@ class Mean:
 
 @dataclass(frozen=True, eq=False)
 class Admission:
-    """A place where items enter a population: a comprehension, a `filter`, an insertion or a `count += 1`."""
+    """A place where items enter a population: a comprehension, a filter, a mask, an insertion or a `count += 1`."""
 
     value: Value
     member: Value | None
@@ -42,7 +42,7 @@ class Admission:
 
     @property
     def loop(self) -> Condition | None:
-        is_statement = self.value.op != "comp" and self.value.name != "filter"
+        is_statement = self.value.op not in ("comp", "item") and self.value.name != "filter"
         return next((each for each in self.value.conditions if each.kind == "for" and is_statement), None)
 
     @property
@@ -99,12 +99,21 @@ def _score_name(program: Program, value: Value, total: Value) -> str:
     returned = [value.scope.name] if "" in given else []
     if name := next(filter(is_score_name, (*given, *returned)), ""):
         return f"`{name}`"
-    if name := next((each for each in summed if is_score_name(each) or last_word(each) in SUCCESS), ""):
+    if name := next(filter(is_score_name, summed), ""):
+        return f"the mean of `{name}`"
+    if (field := _field_summed(total)) and not mentions(field, SUCCESS):
+        return ""  # some other measure of the items that succeeded
+    if name := next((each for each in summed if last_word(each) in SUCCESS), ""):
         return f"the mean of `{name}`"
     if value.op == "binary" and summed and mentions(summed[0], SUCCESS):
         return f"the share of `{summed[0]}`"
     reached = score_reached(program, value) if value.op == "call" and not value.scope.name.endswith("mean") else None
     return f"`{reached[0]}`" if reached and reached[1].value.scope is value.scope else ""
+
+
+def _field_summed(total: Value) -> str:
+    items = (total.argument(0) or total).bare if total.name == "sum" else total.bare
+    return name_of(items.args[0]) if items.op == "comp" and items.args[0].lookup else ""
 
 
 def _names_of_result(value: Value) -> Iterator[str]:
@@ -179,11 +188,18 @@ def members(program: Program, collection: Value, calls: Calls = ()) -> list[Admi
             found.append(Admission(value, element.args[1] if element.op == "pair" else element, step.calls))
         elif step.keys == (ANY,) and value.op == "call" and value.name == "filter" and len(value.positional) == 2:
             found.append(Admission(value, value.args[2], step.calls))
+        elif step.keys and value.op == "item" and _is_mask(value.args[1].bare):
+            found.append(Admission(value, None, step.calls))
         elif not step.keys and value.op == "yield":
             found.append(Admission(value, value.args[0], step.calls))
         if step.previous and _is_added(step, step.previous.value):
             found.append(Admission(step.previous.value, value, step.calls))
     return found
+
+
+def _is_mask(key: Value) -> bool:
+    """As in `frame[frame.status != "error"]`."""
+    return key.op == "compare" or (key.op, key.name) in (("unary", "~"), ("call", "isna"), ("call", "notna"))
 
 
 def _is_added(step: Step, change: Value) -> bool:
@@ -203,5 +219,7 @@ def owns_up(mean: Mean) -> bool:
     names = [*(each.name for each in scope.find("bind")), *(key for each in scope.find("dict") for key in each.labels)]
     is_tallied = any(mentions(name, LOST) and mentions(name, COUNT) for name in names)
     return (
-        is_subtracted or is_tallied or any(mentions(name, FINISHED - SUCCESS) for name in _names_of_result(mean.value))
+        is_subtracted
+        or is_tallied
+        or any(mentions(name or scope.name, PARTIAL) for name in _names_of_result(mean.value))
     )

@@ -33,6 +33,11 @@ class Omission:
         return self.arm is not None and self.arm.kind == "except"
 
     @property
+    def is_of_a_batch(self) -> bool:
+        """Whether it skips a pass of an outer loop, and not one item."""
+        return self.arm is not None and self.admission.loop not in (None, *self.arm.chain())
+
+    @property
     def is_counted(self) -> bool:
         """Whether the arm keeps a tally, or a list, of what it leaves out."""
         return any(
@@ -63,6 +68,8 @@ def omissions(admissions: list[Admission]) -> Iterator[Omission]:
         value = admission.value
         if value.op == "comp":
             yield from (Omission(admission, None, test, False) for test in value.labelled("if"))
+        elif value.op == "item":
+            yield Omission(admission, None, value.args[1], False)
         elif value.op == "call" and value.name == "filter":
             keeps = value.args[1].bare
             if keeps.op == "lambda":

@@ -133,7 +133,7 @@ def is_score(value: Value) -> bool:
 
 
 def is_presentation(scope: Scope) -> bool:
-    """Whether the code draws or displays scores, and so produces none."""
+    """Whether the code draws, demonstrates or imitates scores, and so produces none."""
     return mentions(f"{scope.path} {scope.qualified_name}", PRESENTATION)
 
 

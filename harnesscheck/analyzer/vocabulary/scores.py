@@ -31,7 +31,7 @@ ATTEMPT = terms(
 _CONTENTS = terms("answer answers text files docs patch code ids list")
 RESULT = terms("result results res outcome outcomes verdict verdicts judgement judgment report evaluation eval")
 ITEM = terms("task tasks dataset datasets item example sample question problem instance category subject domain")
-PRESENTATION = terms("plot plots plotting visualize visualise visualization viz dashboard progress render demo")
+PRESENTATION = terms("plot plots plotting visualize visualise visualization viz dashboard progress render demo mock")
 DATASET = terms("dataset data tasks examples samples questions problems cases instances testset benchmark")
 # Says that only a part is meant.
 TRIAL_RUN = terms("smoke debug quick quickstart sanity preview shot shots fewshot train failed top tutorial")
@@ -58,6 +58,7 @@ SERVICE = terms("connection connect api rate http request docker sandbox service
 # How a run says that it broke, and that it did not.
 BROKE = terms("error errors errored err exception exc timeout timeouts timed crash crashed traceback")
 LOST = BROKE | terms("missing skipped dropped excluded invalid unscored unparsed failures valid scored")
+PARTIAL = terms("valid scored completed finished successful answered attempted nonzero only if")
 COUNT = terms("n num count counts total rate")
 MARKER = BROKE | terms("status failed failure failures fallback infra invalid valid skipped unscored parsed ok success")
 FINISHED = terms("ok success successful succeeded completed complete finished done scored valid")

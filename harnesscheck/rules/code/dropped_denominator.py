@@ -1,11 +1,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 from harnesscheck.analyzer.effects import model_calls
 from harnesscheck.analyzer.flow.steps import ANY, key_of
 from harnesscheck.analyzer.program import Program
-from harnesscheck.analyzer.roles.absences import absences_under
-from harnesscheck.analyzer.roles.losses import Loss, losses
+from harnesscheck.analyzer.roles.absences import absences_under, lookups
+from harnesscheck.analyzer.roles.losses import Loss, ignored_nans, losses
 from harnesscheck.analyzer.roles.means import Admission, Mean, admissions, means, members, owns_up
 from harnesscheck.analyzer.roles.scores import comparison_of, is_gate, is_presentation, ranking_of
 from harnesscheck.analyzer.spelling import name_of, spell
@@ -34,8 +35,11 @@ def dropped_denominator(program: Program) -> Iterator[Finding]:
 def _of_mean(program: Program, mean: Mean) -> Iterator[tuple[object, Finding]]:
     """The nearest loss that matters: one that a comparison reads, or one of failures that nothing counts."""
     levels = admissions(program, mean)
-    for loss in (loss for level in levels for loss in losses(program, level)):
+    found = (loss for level in levels for loss in losses(program, level))
+    for loss in chain(found, ignored_nans(program, mean.value, levels[0])):
         omission, admission = loss.omission, loss.omission.admission
+        if omission.is_of_a_batch and admission not in levels[0]:
+            continue
         path, test = admission.value.scope.path, comparison_of(program, mean.value)
         is_near, is_told = path == mean.value.scope.path, omission.is_counted or owns_up(mean)
         if loss.is_failure:
@@ -74,14 +78,8 @@ def _is_option(arm: Condition) -> bool:
 def _is_for_each_candidate(population: list[Admission]) -> bool:
     """Whether the items are grouped under a key, and the key is not a task or a dataset."""
     owners = (each.value.receiver for each in population if each.value.receiver)
-    keys = [each.args[1] for owner in owners for each in _lookups(owner) if key_of(each) == ANY]
+    keys = [each.args[1] for owner in owners for each in lookups(owner) if key_of(each) == ANY]
     return bool(keys) and not any(mentions(name_of(key), ITEM) for key in keys)
-
-
-def _lookups(value: Value) -> Iterator[Value]:
-    while lookup := value.lookup:
-        yield value
-        value = lookup[0]
 
 
 def _report_listing(mean: Mean, admission: Admission, listing: Value, reader: Value) -> Finding:

@@ -1,13 +1,23 @@
 from collections.abc import Iterator
 
 from harnesscheck.analyzer.flow.origins import origins
+from harnesscheck.analyzer.flow.settings import flags_read
+from harnesscheck.analyzer.flow.steps import Step
 from harnesscheck.analyzer.flow.upstream import upstream
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.judges import asking_calls, is_scoring
-from harnesscheck.analyzer.roles.scores import ORDERINGS, is_gate, is_score, rejection_when, score_reached
+from harnesscheck.analyzer.roles.scores import (
+    ORDERINGS,
+    is_gate,
+    is_presentation,
+    is_score,
+    rejection_when,
+    score_reached,
+)
 from harnesscheck.analyzer.spelling import spell
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.verdicts import is_check
+from harnesscheck.analyzer.vocabulary.words import mentions, terms
 from harnesscheck.rules.copies import merge_copies
 from harnesscheck.rules.registry import rule
 from harnesscheck.types.findings import Evidence, Finding, limit
@@ -15,6 +25,7 @@ from harnesscheck.types.findings import Evidence, Finding, limit
 _FINITENESS = ("isfinite", "isnan", "isna", "notna", "nan_to_num")
 _MATCHES = ("search", "match", "fullmatch", "findall", "finditer")
 _OUTSIDE = {"model": "a model's reply", "stored": "a file", "process": "a process's output", "flag": "the command line"}
+_CLAMPING = terms("clamp clamped clip")
 _EFFORT = 80
 
 
@@ -27,14 +38,13 @@ def non_finite(program: Program) -> Iterator[Finding]:
 def _clamps(program: Program) -> Iterator[Finding]:
     """`min(top, nan)` is `top` and `max(nan, floor)` is NaN: each keeps its first argument."""
     for clamp in program.find("call", "min"):
-        if len(clamp.positional) != 2 or clamp.const:
+        if len(clamp.positional) != 2 or clamp.const or is_presentation(clamp.scope):
             continue
         number = clamp.args[2]
         if number.bare.op == "call" and number.bare.name == "max" and len(number.bare.positional) == 2:
             number = number.bare.args[1]
-        if not (is_scoring(clamp.scope) or is_score(number)) or not (parsed := _unchecked(program, number)):
-            continue
-        if score := score_reached(program, clamp):
+        may_matter = is_scoring(clamp.scope) or is_score(number) or mentions(clamp.scope.name, _CLAMPING)
+        if may_matter and (parsed := _unchecked(program, number)) and (score := score_reached(program, clamp)):
             yield limit(
                 f"The clamp in `{clamp.scope.name}` turns a NaN into the top score",
                 clamp.at(f"gives `{spell(clamp.args[1])}` for NaN"),
@@ -49,9 +59,10 @@ def _one_sided_tests(program: Program) -> Iterator[Finding]:
     for scope in program.scopes_with("compare", *ORDERINGS):
         for test in scope.find("compare", *ORDERINGS) if is_check(scope) else ():
             number = next(filter(is_score, test.args), None)
-            if not number or not is_gate(test) or rejection_when(program, test, False):
+            rejection = rejection_when(program, test, True) if number else None
+            if not number or not rejection or rejection_when(program, test, False):
                 continue
-            if (rejection := rejection_when(program, test, True)) and (parsed := _unchecked(program, number)):
+            if (is_gate(test) or rejection.op in ("raise", "exit")) and (parsed := _unchecked(program, number)):
                 yield limit(
                     f"A NaN in `{spell(number)}` gets past `{scope.name}`, which rejects only what compares as worse",
                     test.at("is false for NaN"),
@@ -65,13 +76,20 @@ def _one_sided_tests(program: Program) -> Iterator[Finding]:
 def _unchecked(program: Program, number: Value) -> Evidence | None:
     """Where `float` reads the number from outside, if nothing on the way from there turns NaN away."""
     for step in upstream(program, number, derived=False, effort=_EFFORT):
-        value = step.value
-        if value.op == "call" and value.name == "float" and value.positional and not step.keys:
-            on_the_way = [each.value for each in step.trail()]
-            if any(_tests_finiteness(each.scope) or _is_in_range(each) for each in on_the_way):
-                return None
-            if source := _outside(program, value.args[1]):
-                return value.at(f'accepts "nan" from {source}')
+        if parsed := _parsed_at(program, step):
+            on_the_way = (each.value for each in step.trail())
+            return None if any(_tests_finiteness(each.scope) or _is_in_range(each) for each in on_the_way) else parsed
+    return None
+
+
+def _parsed_at(program: Program, step: Step) -> Evidence | None:
+    value = step.value
+    if value.op == "call" and value.name == "float" and value.positional and not step.keys:
+        source = _outside(program, value.args[1])
+        return value.at(f'accepts "nan" from {source}') if source else None
+    for flag in flags_read(program, step):
+        if any(each.name == "float" for each in flag.declaration.labelled("type")):
+            return flag.declaration.at('accepts "nan"')
     return None
 
 

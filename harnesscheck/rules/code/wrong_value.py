@@ -79,7 +79,7 @@ def _truncations(program: Program) -> Iterator[Finding]:
         each for scope in program.scopes_with("slice") if _evaluates(program, scope) for each in scope.find("slice")
     ]
     for cut in filter(_cuts_a_dataset, cuts):
-        if scored := _scored_over(program, cut):
+        if scored := _scored_over(program, cut) or _returned_as_test_set(cut):
             yield limit(
                 f"Only the first {cut.args[2].const} of `{spell(cut.args[0])}` are evaluated, whatever the settings",
                 cut.at("a constant cuts the set"),
@@ -103,6 +103,13 @@ def _cuts_a_dataset(cut: Value) -> bool:
         and last_word(name) in vocabulary.DATASET
         and not mentions(name, vocabulary.TRIAL_RUN)
     )
+
+
+def _returned_as_test_set(cut: Value) -> Value | None:
+    """A loader's result, which a framework may score out of sight."""
+    loads = (each for each in cut.ancestors() if each.op == "call" and each.name == "load_dataset")
+    is_test_set = any(each.op == "const" and each.name == "test" for load in loads for each in load.ancestors())
+    return next((end for end in cut.scope.returns if is_test_set and cut in end.args[0].alternatives()), None)
 
 
 def _scored_over(program: Program, cut: Value) -> Value | None:

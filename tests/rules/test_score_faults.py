@@ -1,0 +1,170 @@
+"""Further forms of `error-as-score`, `loose-match`, `non-finite` and `wrong-value`."""
+
+import pytest
+
+import harnesscheck
+from harnesscheck.rules.selection import select_rules
+
+RULES = select_rules(["error-as-score", "loose-match", "non-finite", "wrong-value"])
+PRELUDE = """import argparse, json, re, requests, sys
+from datasets import load_dataset
+def ask(client, prompt):
+    return client.chat.completions.create(messages=[prompt]).choices[0].message.content
+"""
+# name -> (rule, faulty code, the text to replace, and what repairs it)
+FORMS = {
+    "wrapped judge, verdict then score": ("error-as-score", """
+def judge_answer(client, answer):
+    try:
+        return ask(client, answer) == "yes"
+    except Exception:
+        return False
+def process(client, answer):
+    return {"accuracy": 1.0 if judge_answer(client, answer) else 0.0}
+""", "return False", "raise"),
+    "retries run out": ("error-as-score", """
+def judge_answer(client, answer):
+    for _ in range(3):
+        try:
+            return float(ask(client, answer))
+        except Exception:
+            continue
+    return 0.0
+""", "return 0.0", "raise RuntimeError"),
+    "score starts at zero": ("error-as-score", """
+def grade(client, answer):
+    score = 0.0
+    try:
+        score = float(ask(client, answer))
+    except Exception as error:
+        print(error)
+    return score
+""", "print(error)", "raise"),
+    "reward server": ("error-as-score", """
+def compute_reward(url, answer):
+    try:
+        return requests.post(url, json=answer).json()["value"]
+    except Exception:
+        return 0
+""", "return 0", "return None"),
+    "result object": ("error-as-score", """
+async def score(grader, answer):
+    try:
+        reply = await grader.generate(answer)
+    except TimeoutError:
+        return Score(value=0.0)
+    return Score(value=float(reply))
+""", "value=0.0", "value=0.0, status='timeout'"),
+    "default for a missing verifier": ("error-as-score", """
+def read(trial):
+    reward = trial.get("verifier_result", {}).get("reward", 0)
+    return reward
+""", '.get("verifier_result", {})', '["verifier_result"]'),
+    "parser in a helper": ("loose-match", """
+def parse(text):
+    if "yes" in text.lower():
+        return True
+    return False
+def run(client, answer):
+    is_correct = parse(ask(client, answer))
+    return is_correct
+""", '"yes" in text.lower()', 'text.lower().startswith("yes")'),
+    "regular expression": ("loose-match", """
+def run(client, answer):
+    return {"score": 1 if re.search(r"\\bPASS\\b", ask(client, answer)) else 0}
+""", "re.search", "re.fullmatch"),
+    "one of several words": ("loose-match", """
+def run(client, answer):
+    reply = ask(client, answer).lower()
+    passed = any(word in reply for word in ("correct", "yes"))
+    return passed
+""", "word in reply", "word == reply"),
+    "positive label first": ("loose-match", """
+def run(client, answer):
+    reply = ask(client, answer)
+    if "CORRECT" in reply:
+        verdict = "correct"
+    elif "INCORRECT" in reply:
+        verdict = "incorrect"
+    else:
+        verdict = "unknown"
+    return verdict
+""", '"CORRECT" in reply', '"CORRECT" == reply'),
+    "early return on the negative": ("loose-match", """
+def verify(client, answer):
+    if "FAIL" in ask(client, answer):
+        return False
+    return True
+""", '"FAIL" in', '"PASS" !='),
+    "short word excludes an item": ("loose-match", """
+def accuracy(rows):
+    scores = []
+    for row in rows:
+        if "limit" in row["output"].lower():
+            continue
+        scores.append(row["score"])
+    return sum(scores) / len(scores)
+""", '"limit" in row["output"].lower()', 'row["throttled"]'),
+    "clamp in a helper": ("non-finite", """
+def clamp(number):
+    return min(1.0, max(number, 0.0))
+def grade(client, answer):
+    score = clamp(float(json.loads(ask(client, answer))["score"]))
+    return score
+""", "max(number, 0.0)", "max(0.0, number)"),
+    "range check that NaN passes": ("non-finite", """
+def validate_score(path):
+    score = float(open(path).read())
+    if score < 0 or score > 1:
+        raise ValueError(score)
+    return score
+""", "score < 0 or score > 1", "not 0 <= score <= 1"),
+    "violations": ("non-finite", """
+def gate(path, floor):
+    failures = []
+    accuracy = float(json.load(open(path))["accuracy"])
+    if accuracy < floor:
+        failures.append("too low")
+    return failures
+""", "accuracy < floor", "not accuracy >= floor"),
+    "flag": ("non-finite", """
+def gate(best):
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--score", type=float)
+    if parser.parse_args().score < best:
+        sys.exit(1)
+""", "type=float", "type=int"),
+    "filtered and dropped": ("wrong-value", """
+def evaluate(results):
+    valid_results = [each for each in results if each.split == "test"]
+    return summarise(results)
+""", "summarise(results)", "summarise(valid_results)"),
+    "loader cuts the set": ("wrong-value", """
+def load(path):
+    examples = json.load(open(path))
+    return examples[:50]
+def accuracy(model, path):
+    examples = load(path)
+    return sum(model(each) for each in examples) / len(examples)
+""", "examples[:50]", "examples"),
+    "benchmark's loader cuts the set": ("wrong-value", """
+class Benchmark:
+    def load_questions(self):
+        questions = list(load_dataset("exam", split="test"))
+        questions = questions[:10]
+        return questions
+""", "questions = questions[:10]", "if self.debug: questions = questions[:10]"),
+}  # fmt: skip
+
+
+def rules_fired(tree, code):
+    report = harnesscheck.review(tree({"run.py": PRELUDE + code}), rules=RULES)
+    assert not report.coverage.skipped
+    return [finding.rule for finding in report.findings]
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_fires_until_repaired(form, tree):
+    rule, code, fault, repair = FORMS[form]
+    assert rules_fired(tree, code) == [rule]
+    assert rules_fired(tree, code.replace(fault, repair)) == []
