@@ -67,7 +67,8 @@ class Importer:
         edits_path = (
             "path" in index.get("attr", ()) and "sys" in index.get("bind", ()) and _edits(index.get("call", {}))
         )
-        if root and self._is_package(root):
+        parent = posixpath.dirname(root)
+        if (root and self._is_package(root)) or (parent and self._is_package(parent)):  # with or without `__init__.py`
             is_script = "__main__" in index.get("const", ())
             return (is_script and root == posixpath.dirname(importer)) or (edits_path and self._near(root, importer))
         if not root or importer.startswith(f"{root}/") or edits_path:
