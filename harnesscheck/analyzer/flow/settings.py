@@ -8,7 +8,7 @@ from harnesscheck.analyzer.flow.steps import ANY, Step, insertion
 from harnesscheck.analyzer.program import Program, once, once_each
 from harnesscheck.analyzer.values import Scope, Value
 
-_PARSES = ("parse_args", "parse_known_args", "parse_intermixed_args")
+PARSES = ("parse_args", "parse_known_args", "parse_intermixed_args")
 _ENVIRONMENT = ("os.environ", "os.environ.copy", "os.getenv")
 
 
@@ -39,7 +39,7 @@ def flags_read(program: Program, step: Step) -> list[Flag]:
         found = [flag for flag in command_flags(program, value.scope) if flag.parameter is value]
         if found or not step.keys or not value.annotation.endswith("Namespace") or program.links.incoming(value.scope):
             return found
-    elif value.op != "call" or value.name not in _PARSES:
+    elif value.op != "call" or value.name not in PARSES:
         return []
     dest = next((key for key in step.keys if not key.isdigit()), "")
     candidates = _by_dest(program).get(dest, [])
@@ -56,22 +56,23 @@ def flags_read(program: Program, step: Step) -> list[Flag]:
 def flag_reads(program: Program) -> list[tuple[Flag, Value]]:
     """Each place that takes a flag's value: `args.split`, or a command's parameter."""
     reads = [(flag, flag.parameter) for flag in flags(program) if flag.parameter]
-    namespaces = [*program.find("call", *_PARSES)]
+    namespaces = [*program.find("call", *PARSES)]
     for scope in program.scopes_with("param", "args"):
         namespaces += [each for each in scope.find("param", "args") if each.annotation.endswith("Namespace")]
     for namespace in namespaces:
-        for step in downstream(program, namespace, derived=False, stop=_has_dest, effort=2000):
-            if _has_dest(step):
+        for step in downstream(program, namespace, derived=False, stop=has_dest, effort=2000):
+            if has_dest(step):
                 reads += [(flag, step.value) for flag in flags_read(program, Step(namespace, step.taken))]
     return list(dict.fromkeys(reads))
 
 
-def _has_dest(step: Step) -> bool:
+def has_dest(step: Step) -> bool:
+    """Whether a walk down from parsed arguments has picked one of them out."""
     return any(not key.isdigit() for key in step.taken)
 
 
 def is_parsed_arguments(value: Value) -> bool:
-    return value.op == "call" and value.name in _PARSES
+    return value.op == "call" and value.name in PARSES
 
 
 def variable_read(program: Program, step: Step) -> str:
@@ -179,7 +180,11 @@ def _run_as_commands(program: Program) -> list[Scope]:
     for call in calls:
         targets = links.denotes(call.args[1]) if call.positional else ()
         found += [target for target in targets if isinstance(target, Scope) and target.kind == "function"]
-    return found
+    # However it is registered, a function whose parameters default to typer's options is a command.
+    declaring = (
+        user for call in program.find("call", "Option", "Argument") for user in call.users if user.op == "param"
+    )
+    return found + [each.scope for each in declaring if links.library_name(each.args[-1]).startswith("typer.")]
 
 
 @once_each

@@ -1,59 +1,105 @@
-"""A setting reaches one call and not its sibling."""
+"""A setting that reaches one call and not its sibling."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from harnesscheck.analyzer.flow.configuration import Draw, also_holds, draws, settings_at
-from harnesscheck.analyzer.link.calls import Link
+from harnesscheck.analyzer.flow.configuration import default_of, draws, settings_at
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.spelling import spell
 from harnesscheck.analyzer.values import Value
-from harnesscheck.analyzer.vocabulary.settings import CONSEQUENTIAL, INCIDENTAL
-from harnesscheck.analyzer.vocabulary.words import mentions
+from harnesscheck.analyzer.wiring.modes import IgnoringMode, ignoring_modes
+from harnesscheck.analyzer.wiring.omissions import Omission, omissions
+from harnesscheck.analyzer.wiring.overrides import Override, overrides
 from harnesscheck.rules.registry import rule
-from harnesscheck.types.findings import Finding, limit
+from harnesscheck.types.findings import Evidence, Finding, limit
+
+_MOST_PLACES = 5
 
 
 @rule("unforwarded-setting")
 def unforwarded_setting(program: Program) -> Iterator[Finding]:
-    """A setting reaches one call and not its sibling."""
-    links = program.links
-    names = [
-        name for name in program.names("param") if mentions(name, CONSEQUENTIAL) and not mentions(name, INCIDENTAL)
-    ]
-    for parameter in program.find("param", *names) if names else ():
-        name = parameter.name
-        calls = [link for link in links.incoming(parameter.scope) if link.direct] if parameter.default else []
-        given = {link: links.arguments(link) for link in calls}
-        passing = [(link, draw) for link in calls if name in given[link] for draw in draws(given[link][name])]
-        passing = [(link, draw) for link, draw in passing if settings_at(program, (draw.holder, draw.key))]
-        omitting = [
-            link
-            for link in calls
-            if not {name, "**"} & given[link].keys() and any(_alike(program, link, *each) for each in passing)
-        ]
-        if omitting:
-            yield _report(program, parameter, omitting, passing)
+    """A setting reaches one call and not its sibling, or a literal stands in its place."""
+    by_parameter: dict[Value, list[Omission]] = {}
+    for omission in omissions(program):
+        by_parameter.setdefault(omission.parameter, []).append(omission)
+    by_calls: dict[object, list[list[Omission]]] = {}
+    for same in by_parameter.values():
+        by_calls.setdefault(same[0].link, []).append(same)
+    for first, *others in by_calls.values():
+        yield _omitted(program, first, [same[0] for same in others])
+
+    by_literal: dict[object, list[Override]] = {}
+    for override in overrides(program):
+        by_literal.setdefault((override.name, override.literal.const), []).append(override)
+    yield from map(_overridden, by_literal.values())
+
+    by_setting: dict[Value, list[IgnoringMode]] = {}
+    for mode in ignoring_modes(program):
+        by_setting.setdefault(mode.declaration, []).append(mode)
+    yield from map(_ignored, by_setting.values())
 
 
-def _alike(program: Program, link: Link, sibling: Link, draw: Draw) -> bool:
-    theirs = program.links.arguments(sibling)
-    shared = [
-        mine
-        for name, argument in program.links.arguments(link).items()
-        for mine in draws(argument)
-        if name in theirs and mine.key in [each.key for each in draws(theirs[name])]
-    ]
-    return len(shared) > 1 and any(also_holds(program, each.holder, draw) for each in shared)
-
-
-def _report(program: Program, parameter: Value, omitting: list[Link], passing: list[tuple[Link, Draw]]) -> Finding:
-    name, draw = parameter.name, passing[0][1]
+def _omitted(program: Program, same: list[Omission], alongside: list[Omission]) -> Finding:
+    """`same` are the calls that omit one setting; `alongside`, the other settings that the first of them omits."""
+    parameter, link, reason, source, passing = same[0]
+    name, default = parameter.name, default_of(parameter)
+    callee = link.callee.qualified_name.removesuffix(".__init__")
+    caller = link.call.scope.qualified_name or link.call.scope.path
+    drawn = draws(source)[:1]
+    key = drawn[0].key if drawn else name
+    given = "which it was given itself" if reason == "parameter" else "which other calls pass"
+    also = f" (and likewise {', '.join(f'`{each.parameter.name}`' for each in alongside)})" if alongside else ""
     finding = limit(
-        f"`{omitting[0].call.name}` gets `{name}` from `{spell(draw.holder)}` in some calls and its default in others",
-        *(link.call.at(f"does not pass `{name}`") for link in omitting),
-        *(each.read.at("passes it") for _, each in passing[:5]),
+        f"`{caller}` calls `{callee}` without `{name}`, {given}, so it runs with the default whatever is set{also}",
+        *(each.link.call.at(f"does not pass `{name}`") for each in same[:_MOST_PLACES]),
+        *([source.at(f"`{name}` is at hand")] if reason == "parameter" else []),
+        *(_passes(program, name, each.call, passing[each]) for each in list(passing)[:_MOST_PLACES]),
         parameter.at("the default that is used instead"),
-        withhold=f"that their results are comparable when `{draw.key}` is set",
+        withhold=f"that `{caller}` honours `{key}`, or that its results are comparable with others when `{key}` is set",
+        holds=f"all of them use {spell(default)} by default" if default and _agree(default, passing.values()) else "",
     )
-    return replace(finding, subjects=(draw.key, *sorted(settings_at(program, (draw.holder, draw.key)) - {draw.key})))
+    ids = sorted(each for draw in drawn for each in settings_at(program, draw[:2]))
+    return replace(finding, subjects=tuple(dict.fromkeys([key, *ids, *(each.parameter.name for each in alongside)])))
+
+
+def _passes(program: Program, name: str, call: Value, argument: Value) -> Evidence:
+    """A variable has the line of its assignment, so for one of those the call is shown."""
+    ids = sorted(each for draw in draws(argument) for each in settings_at(program, draw[:2]))
+    shown = argument if call.line <= argument.line <= call.end_line else call
+    return shown.at(f"passes `{name}`" + (f", from `{ids[0]}`" if ids else ""))
+
+
+def _agree(default: Value, passing: Iterable[Value]) -> bool:
+    """Whether every call that passes the setting falls back on the callee's own default."""
+    fallbacks = [each.bare.default for each in passing]
+    return bool(fallbacks) and all(
+        each and each.op == default.op == "const" and each.const == default.const for each in fallbacks
+    )
+
+
+def _overridden(same: list[Override]) -> Finding:
+    name, literal, declaration = same[0]
+    user = literal.scope.qualified_name or literal.scope.path
+    finding = limit(
+        f"`{user}` fixes `{name}` at {spell(literal)}, whatever the setting `{name}` is given",
+        literal.at("a literal, where the setting is at hand"),
+        declaration.at("the setting"),
+        *(each.literal.at("the same literal") for each in same[1:_MOST_PLACES]),
+        withhold=f"that a run used the `{name}` that was asked for",
+    )
+    return replace(finding, subjects=(name,))
+
+
+def _ignored(same: list[IgnoringMode]) -> Finding:
+    name, setting_id, declaration, arm, _, read = same[0]
+    test = (
+        f"`{spell(arm.test)}` is {'true' if arm.kind == 'if' else 'false'}" if arm.test else "another branch is taken"
+    )
+    finding = limit(
+        f"`{name}` is ignored when {test}, though another branch honours it",
+        *(each.call.at(f"runs without `{name}`") for each in same[:_MOST_PLACES]),
+        read.at("this branch uses it"),
+        declaration.at("the setting"),
+        withhold=f"that results follow `{name}` when {test}",
+    )
+    return replace(finding, subjects=tuple(dict.fromkeys((name, setting_id))))

@@ -1,0 +1,1 @@
+"""Whether what is declared is connected: settings to their effects, calls to signatures, imports to names."""

@@ -1,0 +1,136 @@
+"""Whether a value changes anything. Whatever cannot be followed is taken to."""
+
+from collections.abc import Iterator
+
+from harnesscheck.analyzer.effects import is_logging
+from harnesscheck.analyzer.flow.steps import insertion
+from harnesscheck.analyzer.flow.upstream import kept
+from harnesscheck.analyzer.link.names import enclosing_class
+from harnesscheck.analyzer.program import Program, once_each
+from harnesscheck.analyzer.values import Condition, Value
+from harnesscheck.analyzer.wiring.exposure import answers_to_interface, is_read_whole, possible_reads
+
+MAKES_FOLDER = ("mkdir", "makedirs")
+_EFFORT = 60
+_ONLY_ASKS = ("exists", "isdir", "is_dir", "format", "len")
+_COMPUTES = ("bind", "merge", "choice", "or", "and", "not", "compare", "template", "binary", "update", "setitem")
+_LEAVES = ("return", "yield", "raise", "exit", "continue", "break", "unknown")
+
+
+class _EffectError(Exception):
+    """The value does something, or goes where it cannot be followed."""
+
+
+@once_each
+def idle_uses(program: Program, value: Value) -> list[Value] | None:
+    """The log lines, `mkdir`s, unread stores and unread parameters where it ends; None if it has any other effect."""
+    reached, pending = {value: None}, [value]
+    try:
+        while pending and len(reached) < _EFFORT:
+            following = dict.fromkeys(each for each in _onward(program, pending.pop()) if each not in reached)
+            reached |= following
+            pending += following
+    except _EffectError:
+        return None
+    ends = (each for each in reached if each is not value and _is_end(program, each))
+    return None if pending else sorted(ends, key=lambda end: (end.scope.path, end.line))
+
+
+def is_unused(parameter: Value) -> bool:
+    function = parameter.scope
+    return not (parameter.users or parameter.name in function.captured or function.find("call", "locals"))
+
+
+def _is_end(program: Program, value: Value) -> bool:
+    return value.op in ("setattr", "setitem") or _is_idle(program, value) or (value.op == "param" and not value.users)
+
+
+def _is_idle(program: Program, call: Value) -> bool:
+    return call.op == "call" and (call.name in MAKES_FOLDER or is_logging(call)) and not program.links.outgoing(call)
+
+
+def _is_harmless(program: Program, call: Value) -> bool:
+    is_pure = call.name in _ONLY_ASKS or (kept(call) is not None and call.name not in ("dump", "load", "create_task"))
+    return _is_idle(program, call) or (is_pure and not program.links.outgoing(call))
+
+
+def _onward(program: Program, value: Value) -> Iterator[Value]:
+    for user in value.users:
+        if user.op == "call":
+            yield from _into_call(program, value, user)
+        elif user.op in _COMPUTES or (user.op == "setattr" and user.args[1] is value):
+            yield user
+        elif (user.op, user.name) != ("test", "if"):
+            raise _EffectError
+    for arm in value.scope.conditions if value.users else ():
+        if arm.test is value:
+            yield from _guarded(program, arm)
+    if value.op == "setattr":
+        cls = enclosing_class(value.scope)
+        if not (cls and value.args[0].is_self) or is_read_whole(program, cls) or program.links.method(cls, value.name):
+            raise _EffectError
+        yield from possible_reads(program, cls, value.name)
+    elif value.op == "setitem":
+        yield from _own_dictionary(value)
+    elif value.op in ("bind", "param", "choice", "merge", "update") and value.name:
+        yield from _from_other_scopes(program, value)
+
+
+def _from_other_scopes(program: Program, variable: Value) -> Iterator[Value]:
+    scope, name = variable.scope, variable.name
+    if scope.kind == "function":
+        is_global = variable.op == "bind" and bool(variable.labels)
+        if is_global or name.startswith("_") or name in scope.captured or scope.find("call", "locals", "eval"):
+            raise _EffectError
+        if variable.op != "param" and any(read.op == "name" for read in scope.find("name", name)):
+            raise _EffectError  # read on a later turn of a loop
+    elif scope.kind == "class":
+        if is_read_whole(program, scope):
+            raise _EffectError
+        yield from possible_reads(program, scope, name)
+    elif (
+        program.scopes_with("attr", name)
+        or scope.module.find("const", name)
+        or program.links.readers(variable)
+        or name in scope.captured
+        or scope.module.find("call", "globals")
+    ):
+        raise _EffectError
+
+
+def _into_call(program: Program, value: Value, call: Value) -> Iterator[Value]:
+    links = program.links
+    if _is_harmless(program, call):
+        yield call
+        return
+    if value is call.args[0] or not links.outgoing(call):
+        raise _EffectError
+    for link in links.outgoing(call):
+        given = [name for name, argument in links.arguments(link).items() if argument is value]
+        parameters = [each for each in links.signature(link) if each.name in given and each.op == "param"]
+        if not (link.direct and parameters):
+            raise _EffectError
+        if any(not each.users for each in parameters) and answers_to_interface(program, link.callee):
+            raise _EffectError
+        yield from parameters
+
+
+def _guarded(program: Program, arm: Condition) -> Iterator[Value]:
+    """What a branch does, which is all that its test does."""
+    if arm.ending or arm.kind not in ("if", "unless"):
+        raise _EffectError
+    for value in arm.body:
+        if value.op in _LEAVES or (value.op == "call" and not _is_harmless(program, value)):
+            raise _EffectError
+        if value.op in ("bind", "setattr", "setitem") or _is_idle(program, value):
+            yield value
+
+
+def _own_dictionary(store: Value) -> Iterator[Value]:
+    """Every version of a dictionary that the function made, and gave one name."""
+    inserted = insertion(store)
+    root = inserted[0] if inserted and len(inserted[1]) == 1 and store.scope.kind == "function" else None
+    if root is None or not all(each.op == "dict" and len(each.users) == 1 for each in root.alternatives()):
+        raise _EffectError
+    yield from (user for each in root.alternatives() for user in each.users)
+    yield from store.scope.find("update", root.name)

@@ -1,0 +1,91 @@
+"""The literals that stand where a setting of the same name is at hand."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from harnesscheck.analyzer.effects import is_logging
+from harnesscheck.analyzer.flow.configuration import declaration_of, default_of, draws
+from harnesscheck.analyzer.program import Program, once
+from harnesscheck.analyzer.values import Value
+from harnesscheck.analyzer.vocabulary.settings import is_consequential, varies_by_call
+from harnesscheck.analyzer.wiring.disowned import is_disowned
+from harnesscheck.analyzer.wiring.inertness import idle_uses
+
+
+class Override(NamedTuple):
+    name: str
+    literal: Value
+    declaration: Value  # the parameter, field or flag
+
+
+@once
+def overrides(program: Program) -> list[Override]:
+    found = []
+    names = set(filter(is_consequential, program.names("label")))
+    for scope in program.scopes_with("label", *names) if names else ():
+        for user in (each for each in (*scope.find("call"), *scope.find("dict")) if not names.isdisjoint(each.labels)):
+            for name, literal in user.keywords.items():
+                if name in names and _is_chosen(literal, name) and not is_logging(user):
+                    declaration = _unused(program, user, name) or _default_copied(program, user, name)
+                    if declaration and not is_disowned(program, declaration, literal):
+                        found.append(Override(name, literal, declaration))
+    return found + list(_overwritten(program))
+
+
+def _overwritten(program: Program) -> Iterator[Override]:
+    """A parameter that is given a literal before anything has looked at it."""
+    names = set(filter(is_consequential, program.names("param"))).intersection(program.names("bind"))
+    for bind in program.find("bind", *names) if names else ():
+        for own in bind.scope.find("param", bind.name) if _is_chosen(bind.args[0], bind.name) else ():
+            if not own.users and bind.users and not is_disowned(program, own, bind):
+                yield Override(bind.name, bind.args[0], own)
+
+
+def _is_chosen(literal: Value, name: str) -> bool:
+    """None and "" leave the choice open, and under a test of the setting a literal is one of its cases."""
+    if literal.op != "const" or literal.const in (None, ""):
+        return False
+    tests = (each.test for each in literal.conditions if each.test and each.kind in ("if", "unless"))
+    return not any(each.name == name for test in tests for each in (test, *test.args))
+
+
+def _unused(program: Program, user: Value, name: str) -> Value | None:
+    """An option of the function, or of its object, that has no effect anywhere."""
+    function, links = user.scope, program.links
+    own = function.find("param", name)
+    if own and not (own[0].default or _is_number(user.keywords[name])):
+        return None
+    is_private = function.name.startswith("_") and function.name != "__init__"
+    if own and is_private and not any(name in links.arguments(link) for link in links.incoming(function)):
+        return None
+    if not own and function.owner and function.parameters and function.parameters[0].is_self:
+        stored = declaration_of(program, function.parameters[0], name)
+        own = [stored] if stored else []
+    return next((each for each in own if idle_uses(program, each) is not None), None)
+
+
+def _is_number(literal: Value) -> bool:
+    return type(literal.const) in (int, float)
+
+
+def _default_copied(program: Program, user: Value, name: str) -> Value | None:
+    """A setting whose default is typed out again, beside others that are taken from the same configuration."""
+    holders = [draw.holder for label, each in user.keywords.items() for draw in draws(each) if draw.key == label]
+    if len(holders) < 2 or varies_by_call(name):
+        return None
+    declaration = declaration_of(program, holders[0], name)
+    default = default_of(declaration) if declaration else None
+    literal = user.keywords[name].const
+    # A zero, a one or a switch is as likely to be chosen afresh as copied.
+    is_copy = default and default.op == "const" and default.const == literal and literal not in (0, 1)
+    derives_another = declaration and declaration.scope.name == user.name  # a configuration with its own choices
+    return declaration if is_copy and not (derives_another or _is_one_case(user, name)) else None
+
+
+def _is_one_case(user: Value, name: str) -> bool:
+    """Whether the module tests for this value, or gives the keyword others, as in one call for each split."""
+    module, literal = user.scope.module, user.keywords[name]
+    mentions = module.find("const", literal.name) if literal.name else []
+    others = (each.keywords.get(name) for each in module.find(user.op, user.name))
+    is_tested = any(each.op == "compare" for text in mentions for each in text.users)
+    return is_tested or any(each and each.op == "const" and each.const != literal.const for each in others)
