@@ -61,7 +61,19 @@ def grade(task_dir, reply):
     return reply == (task_dir / "answer.txt").read_text()
 """
 
+PAIRS = """
+def search(runner, candidates):
+    marks = [(each, runner.run(each, split="train"), runner.run(each, split="test")) for each in candidates]
+    best = max(marks, key=lambda mark: mark[%d])
+"""
+
 FIRES = {
+    "pairs": PAIRS % 2,
+    "table": "def f(pool, train_set, test_set):\n marks = {c: evaluate(c, test_set) for c in pool}\n"
+    " best = max(marks, key=marks.get)",
+    "sorted in place": "def f(pool, train_set):\n pool.sort(key=lambda c: c['test_acc'])\n parents = pool[-3:]",
+    "part of test": "def f(trainset, testset):\n return tune(trainset=trainset, valset=testset[:50])",
+    "loaded alike": "def f():\n val = fetch(split='test')\n test = fetch(split='test')\n return val, test",
     "folder": FOLDER % "task_dir",
     "part of train": "def f(path):\n train = read(path)\n val = train[:20]\n return train, val",
     "or": "def f(rows, n):\n train = rows[:n]\n val = rows[n:] or train\n return train, val",
@@ -89,6 +101,8 @@ FIRES = {
     "def f(llm, task):\n return grade(llm.generate(render(task)), task.answer)",
 }
 QUIET = {
+    "pairs": PAIRS % 1,
+    "test cut in two": "def f(train, test):\n val = test[:50]\n test = test[50:]\n return train, val, test",
     "gate's score": "def f(proposer, scores, train_set):\n return proposer.propose(scores['holdout'])",
     "folder": FOLDER % "task_dir / 'inputs'",
     "carved": "def f(path):\n train = read(path)\n val = train[:20]\n train = train[20:]\n return train, val",

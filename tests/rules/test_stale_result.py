@@ -70,6 +70,8 @@ def run(tasks, models):
 """
 
 FIRES = {
+    "attempted read": "def f(name, seed):\n path = Path(f'cache/{name}')\n try:\n  return path.read_text()\n"
+    " except FileNotFoundError:\n  path.write_text(cut(name, seed))",
     "resume": RESUME % '"results.jsonl"',
     "partly compared": SPLIT % 'saved["names"] != names',
     "helpers": HELPERS % 'f"prompts-{self.name}"',

@@ -11,6 +11,8 @@ from harnesscheck.analyzer.values import Condition, Scope, Value
 from harnesscheck.analyzer.vocabulary import reuse as vocabulary
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions, words
 
+Branches = tuple[Condition, list[Value]]  # the one that a hit takes, and what runs only otherwise
+
 
 @dataclass(frozen=True, eq=False)
 class Cache:
@@ -30,19 +32,29 @@ class Cache:
 
 
 def caches(program: Program) -> Iterator[Cache]:
-    for look in program.find("call", *vocabulary.EXISTS):
-        path = look.argument(0) or look.receiver
-        if path and (branch := _branch(look)):
-            stores = ((call, _saved(program, call, path)) for call in branch[1] if call.op == "call")
-            found = (Cache(path, look, call, data, branch[0], True) for call, data in stores if data)
-            if (cache := next(found, None)) and _is_result(cache) and _is_named_here(program, cache):
-                yield cache
+    for look, path, (hit, miss) in _looks_at_files(program):
+        stores = ((call, _saved(program, call, path)) for call in miss if call.op == "call")
+        found = (Cache(path, look, call, data, hit, True) for call, data in stores if data)
+        if (cache := next(found, None)) and _is_result(cache) and _is_named_here(program, cache):
+            yield cache
     for scope in program.scopes_with("call", "open"):
         yield from _resumed(program, scope)
     named = [name for op in ("attr", "name", "call") for name in program.names(op) if _says_cache(name)]
     scopes = [scope for op in ("attr", "name", "call") for scope in program.scopes_with(op, *named)] if named else []
     for scope in dict.fromkeys(scopes):
         yield from _keyed(program, scope)
+
+
+def _looks_at_files(program: Program) -> Iterator[tuple[Value, Value, Branches]]:
+    """Tests that a file exists, and attempts to return its content, each with the path."""
+    for look in program.find("call", *vocabulary.EXISTS):
+        if (path := look.argument(0) or look.receiver) and (branch := _branch(look)):
+            yield look, path, branch
+    for scope in program.scopes_with("name", "FileNotFoundError"):
+        for attempt in (each for each in scope.conditions if each.kind == "try" and each.body):
+            after = scope.values[attempt.body[-1].index + 1 :]
+            for look in attempt.body if any(each.op == "return" for each in attempt.body) else ():
+                yield from ((look, path, (attempt, after)) for mode, path in touches(program, look) if mode == "reads")
 
 
 def _is_result(cache: Cache) -> bool:
@@ -74,8 +86,8 @@ def _says_cache(name: str) -> bool:
     return ("cache" in lowered or "memo" in lowered) and mentions(name, vocabulary.CACHE)
 
 
-def _branch(look: Value) -> tuple[Condition, list[Value]] | None:
-    """The branch that a hit takes, and what runs only otherwise. None when a hit is an error."""
+def _branch(look: Value) -> Branches | None:
+    """None when nothing turns on the look, or when a hit is an error."""
     for arm in look.scope.conditions:
         if arm.kind == "if" and arm.test and arm.twin and (on_hit := _on_hit(arm.test, look)) is not None:
             hit, miss = (arm, arm.twin) if on_hit else (arm.twin, arm)

@@ -8,7 +8,7 @@ from typing import Literal
 from harnesscheck.analyzer.effects import asks_model, is_logging, starts_process
 from harnesscheck.analyzer.flow.downstream import downstream
 from harnesscheck.analyzer.flow.files import accesses
-from harnesscheck.analyzer.flow.steps import Keys, Step, insertion
+from harnesscheck.analyzer.flow.steps import ANY, Keys, Step, insertion, key_of
 from harnesscheck.analyzer.program import Program, once, once_each
 from harnesscheck.analyzer.roles.splits import names_examples, qualifiers, split_named, split_of, splits_by_scope
 from harnesscheck.analyzer.spelling import name_of, names_given
@@ -17,6 +17,7 @@ from harnesscheck.analyzer.vocabulary import splits as vocabulary
 from harnesscheck.analyzer.vocabulary.words import mentions, words
 
 _EFFORT = 250
+_RANKINGS = ("max", "min", "sorted", "sort", "nlargest")
 _CARRIES = ("format", "join", "sum", "mean", "average", "replace", "dedent", "render", "substitute")
 
 
@@ -162,11 +163,13 @@ def shown_to_proposer(program: Program, step: Step) -> Value | None:
 def selects(step: Step) -> Value | None:
     """The comparison or ranking through which the number that the step carries picks a candidate."""
     value = step.value
-    if step.keys or mentions(value.scope.id, vocabulary.SHOWN):
+    if mentions(value.scope.id, vocabulary.SHOWN):
         return None
+    if step.keys:
+        return next((call for call in value.users if _ranks_by(call, step.keys) and _is_chosen(call)), None)
     for user in value.users:
         if user.op == "lambda" and user.args[0] is value:
-            rankings = (call for call in user.users if call.name in ("max", "min", "sorted", "nlargest"))
+            rankings = (call for call in user.users if call.name in _RANKINGS)
             return next(filter(_is_chosen, rankings), None)
         if user.op == "call" and user.name in ("argmax", "argmin") and _is_chosen(user):
             return user
@@ -175,8 +178,17 @@ def selects(step: Step) -> Value | None:
     return None
 
 
+def _ranks_by(call: Value, keys: Keys) -> bool:
+    """Whether the call ranks a collection by what lies under these keys."""
+    key = call.keywords.get("key") if call.op == "call" and call.name in _RANKINGS else None
+    if key and key.op == "lambda":
+        return bool(key.args[0].lookup) and keys == (ANY, key_of(key.args[0]))
+    return bool(key and key.name == "get" and keys == (ANY,))
+
+
 def _is_chosen(ranking: Value) -> bool:
-    results = [ranking, *(user for user in ranking.users if user.op in ("item", "slice"))]
+    ranked = [ranking.receiver or ranking, *(user for user in ranking.users if user.op == "bind")]
+    results = [ranking, *(user for each in ranked for user in each.users if user.op in ("item", "slice"))]
     names = [name for each in results for name in names_given(each)]
     names += [ranking.scope.name for each in results for user in each.users if user.op == "return"]
     return any(mentions(name, vocabulary.CHOSEN) and not split_named(name) for name in names)
@@ -184,7 +196,7 @@ def _is_chosen(ranking: Value) -> bool:
 
 def _keeps_candidate(comparison: Value) -> bool:
     """Whether it decides an assignment such as `best = candidate`, and not only a record of the top score."""
-    if any(each.bare.op == "const" and each.op == "const" for each in comparison.args):
+    if any(each.op == "const" for each in comparison.args):
         return False
     arms = (arm for arm in comparison.scope.conditions if arm.kind in ("if", "unless") and arm.test)
     decided = (arm for arm in arms if arm.test and _tests(arm.test.bare, comparison))

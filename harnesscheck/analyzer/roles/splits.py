@@ -11,7 +11,7 @@ from harnesscheck.analyzer.effects import is_announcement
 from harnesscheck.analyzer.flow.siblings import exclusive
 from harnesscheck.analyzer.flow.upstream import kept
 from harnesscheck.analyzer.program import Program, once
-from harnesscheck.analyzer.spelling import name_of, place
+from harnesscheck.analyzer.spelling import name_of, place, spell
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.vocabulary.splits import DEMONSTRATIONS, EXAMPLES, SPLITS
 from harnesscheck.analyzer.vocabulary.words import mentions, words
@@ -25,7 +25,8 @@ _NEARBY = 8  # lines
 @lru_cache(maxsize=50_000)
 def split_named(name: str) -> str:
     """One of train, validation, holdout and test. Empty for a name that has none of them, or several."""
-    found = {SPLITS[word] for word in words(name) if word in SPLITS} if _HINT.search(name.lower()) else set()
+    said = words(name) if _HINT.search(name.lower()) else ()
+    found = {SPLITS[word] for word in said if word in SPLITS and (word != "held" or "out" in said)}
     if found == {"holdout", "test"}:
         return "test"
     return found.pop() if len(found) == 1 else ""
@@ -123,7 +124,12 @@ def _has_test_part(pool: Value) -> bool:
 
 
 def _is_deliberate(slot: Slot, source: Value) -> bool:
-    is_alias = slot.value is source and slot.at.op in ("bind", "setitem", "setattr") and slot.at.when is None
+    # `train = test` says what it does, unless it is what happens when `train` is missing.
+    given = slot.value.args[0] if slot.value.op == "slice" else slot.value
+    when = slot.at.when
+    tested = when.test.ancestors() if when and when.test else ()
+    is_fallback = bool(when and when.kind == "except") or any(split_named(each.name) for each in tested)
+    is_alias = given is source and slot.at.op in ("bind", "setattr", "setitem") and not is_fallback
     # Demonstrations may come from the evaluated split when the example under test is filtered out of them.
     leaves_one_out = mentions(slot.name, DEMONSTRATIONS) and bool(source.scope.find("compare", "!=", "is not"))
     return is_alias or leaves_one_out or _is_owned_up_to(slot)
@@ -140,6 +146,8 @@ def _sources(value: Value) -> list[Value]:
             inner = each.args[:1]
         elif each.op in ("choice", "merge", "or") or (each.op == "binary" and each.name == "+"):
             inner = each.args[each.op == "choice" :]
+        elif each.op == "slice" and split_of(each.args[0]) == "test" and _is_only_cut(each):
+            inner = each.args[:1]
         elif each.op == "call" and (same := kept(each) or each.default):
             inner = (same,)
         if each.op == "call" and each.default and split_of(each):
@@ -147,6 +155,10 @@ def _sources(value: Value) -> list[Value]:
         pending += [operand for operand in inner if operand not in pending]
         found += [] if inner else [each]
     return found
+
+
+def _is_only_cut(cut: Value) -> bool:
+    return [user for user in cut.args[0].users if user.op in _CUTS] == [cut]
 
 
 def _is_two_way_cut(source: Value) -> bool:
@@ -188,12 +200,23 @@ def _sets_flag(store: Value) -> bool:
 
 
 def overlapping_cuts(program: Program, scope: Scope) -> Iterator[tuple[Slot, Slot]]:
-    """A training split and a held-out one that are taken from one pool in ways that share examples."""
+    """A split that the search uses and a held-out one, taken from one pool in ways that share examples."""
     named = [slot for slot in slots(program, scope) if slot.at.op in ("bind", "setattr")]
     for train, other in product(named, named):
-        is_pair = train.split == "train" != other.split and not exclusive(train.at, other.at)
-        if is_pair and (_overlap(train.value.bare, other.value.bare) or _is_part_of(other, train)):
+        if train.split == other.split or exclusive(train.at, other.at):
+            continue
+        shares = train.split == "train" and (_overlap(train.value.bare, other.value.bare) or _is_part_of(other, train))
+        if shares or (other.split == "test" and _are_loaded_alike(train, other)):
             yield train, other
+
+
+def _are_loaded_alike(*pair: Slot) -> bool:
+    """Both are `load(split="test")`, say, and neither is cut down afterwards."""
+    one, two = (slot.value for slot in pair)
+    is_same = one.op == two.op == "call" and (one.name, one.labels) == (two.name, two.labels)
+    is_named = any(each.op == "const" and split_named(each.name) for each in one.args)
+    is_cut = any(user.op in _CUTS or user.receiver is slot.at for slot in pair for user in slot.at.users)
+    return is_same and is_named and not is_cut and list(map(spell, one.args)) == list(map(spell, two.args))
 
 
 def _is_part_of(other: Slot, train: Slot) -> bool:

@@ -15,7 +15,7 @@ SET_METHODS = terms("union intersection difference symmetric_difference")
 TEXT_METHODS = terms("lower upper split findall strip join splitlines listdir str")
 
 GENERATOR = terms("rng rnd random rand prng")
-POPULATION = terms("dataset data ds df examples samples tasks problems questions instances docs cases episodes testset")
+POPULATION = terms("dataset data ds df examples samples tasks problems questions instances docs rows episodes testset")
 OPTIONS = terms("answers choices options")
 GOLD = terms("correct gold answer")
 POSITION = terms("index idx position pos")

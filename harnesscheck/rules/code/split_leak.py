@@ -51,8 +51,8 @@ def _mixed_splits(program: Program) -> Iterator[Finding]:
         for train, other in list(overlapping_cuts(program, scope))[:1]:
             yield limit(
                 f"`{other.name}` and `{train.name}` are taken from the same pool and can share examples",
-                other.at.at("does not leave out the training examples"),
-                train.at.at("the training examples"),
+                other.at.at(f"does not leave out the {train.split} examples"),
+                train.at.at(f"the {train.split} examples"),
                 withhold=_UNSEEN,
             )
 

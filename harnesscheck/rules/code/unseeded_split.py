@@ -108,7 +108,9 @@ def _cuts(program: Program) -> Iterator[tuple[Value, Value]]:
             continue
         for cut in scope.find("slice"):
             sequence, names = cut.args[0], names_given(cut)
-            is_limited = last_word(name_of(cut.args[2])) in SIZE_LIMIT and last_word(name_of(sequence)) in POPULATION
+            is_limited = last_word(name_of(cut.args[2])) in SIZE_LIMIT and mentions(
+                f"{last_word(name_of(sequence))} {last_word(scope.name)}", POPULATION
+            )
             is_split = any(map(split_named, names)) and len(splits_by_scope(program).get(scope, ())) > 1
             if cut not in shuffled and (is_split or (is_limited and not mentions(scope.id, NOT_MEASURED))):
                 yield sequence, cut
