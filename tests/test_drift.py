@@ -201,6 +201,25 @@ def test_links_in_plain_markdown_follow_renames(tree, commit):
     assert f"{later}/plugin/start.sh)" in text and f"{later}/main.go#L3)" in text and f"{address}/gone.ts" in text
 
 
+def test_a_recorded_guard_that_starts_to_fail_open_is_broken(records, source):
+    opened = f"    try:\n    {LAST_LINE}    except Exception:\n        return True\n"
+    change(source, {"gate.py": GATE.replace(LAST_LINE, opened)})
+
+    (blocker,) = harnesscheck.drift(records, source).blockers
+
+    assert "A new `fail-open` fault" in blocker.message and "RT-RTE-1" in blocker.records
+
+
+def test_an_absence_is_searched_for_again(tree, source, commit):
+    text = "#### RT-ABS-1 — No retry\n\nA search of `gate.py` for `retry|again` found no matches.\n"
+    start = commit(source)
+    change(source, {"gate.py": GATE + "\n\ndef retry(change):\n    submit(change)\n"})
+
+    (blocker,) = harnesscheck.drift(tree({"runtime.md": text}, "absent"), source, rev=start).blockers
+
+    assert "has new matches" in blocker.message
+
+
 def test_a_directory_with_no_history_is_checked_by_its_quotations(tmp_path):
     source = shutil.copytree(EXAMPLES / "harness", tmp_path / "harness")
     change(source, {"ledger.py": (source / "ledger.py").read_text().replace('"a"', '"w"')})

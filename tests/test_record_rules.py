@@ -36,3 +36,75 @@ def test_example(rule, example, tree, commit):
 
     found = [finding for finding in report.findings if finding.rule == rule]
     assert len(found) == (0 if example.kind == "quiet" else 1), report.findings
+
+
+def messages(report, rule):
+    return [finding.message for finding in report.findings if finding.rule == rule]
+
+
+SCRIPT = 'if __name__ == "__main__":\n    open("out.txt", "w").write("done")\n'
+GUARD = "def scope_guard(path):\n    if path.startswith('/'):\n        return False\n    return True\n"
+
+
+def test_omissions_are_grouped_by_kind_and_respect_the_boundary(tree):
+    source = tree({"run.py": SCRIPT, "a.py": SCRIPT, "b.py": SCRIPT, "scope.py": GUARD, "tools/c.py": SCRIPT})
+    boundary = "| Entry | Decision |\n|---|---|\n| `tools/` | Excluded: release scripts |\n"
+    records = tree({"boundary.md": boundary, "runtime.md": "#### RT-RTE-1 — Run\n\n`run.py` runs.\n"}, "records")
+
+    assert messages(harnesscheck.verify(records, source), "record-omission") == [
+        "No record names the entry points `a.py`, `b.py`",
+        "No record names the guard `scope.py::scope_guard`",
+    ]
+
+
+def test_nothing_is_omitted_from_a_member_that_was_not_supplied(tree):
+    records = tree({"memory.md": "#### MEM-OBJ-1 — Output\n\nRT-RTE-1 writes it.\n"}, "records")
+
+    report = harnesscheck.verify(records, tree({"run.py": SCRIPT}))
+
+    assert not report.findings and [each.path for each in report.coverage.skipped] == ["runtime.md"]
+
+
+@pytest.mark.parametrize(("part", "count"), [("`log.json`", 1), ("`suite.json` field `tasks`", 0)])
+def test_one_stored_file_is_not_part_of_another(tree, part, count):
+    source = tree({"run.py": 'open("suite.json", "w").write("tasks")\nopen("log.json", "w").write("")\n'})
+    text = f"#### RT-OBJ-1 — Suite\n\n`suite.json`\n\n#### RT-OBJ-2 — Part\n\nPart of: RT-OBJ-1\n\n{part}\n"
+
+    assert len(messages(harnesscheck.verify(tree({"runtime.md": text}, "records"), source), "record-anchor")) == count
+
+
+@pytest.mark.parametrize(
+    ("member", "text", "said"),
+    [
+        ("reconciliation", "Amendment: RT-OBJ-a is superseded\nby RT-OBJ-b.", None),
+        ("reconciliation", "Amendment: RT-OBJ-a is superseded by RT-OBJ-a.", "never reaches a current record"),
+        ("reconciliation", "Amendment: RT-OBJ-a was wrong.", "must read"),
+        ("epistemic", "## Authority-route ledger\n\nRoute ID: x\nRoute function: other — replay", None),
+        (
+            "epistemic",
+            "## Authority-route ledger\n\n| Route ID | Architectural status |\n|-|-|\n| x | built |",
+            "`built`",
+        ),
+        ("memory", "#### On RT-OBJ-a", "exactly one link"),
+        ("memory", "## Shared records\n\n#### RT-OBJ-c\nLabel: C", "has the prefix of `runtime.md`"),
+    ],
+)
+def test_relations_and_the_ledger(tree, member, text, said):
+    front = "---\ntype: t\ndescription: d\nrun-id: r\nreviewed-boundary: v1\n---\n"
+    runtime = "## Shared records\n\n#### RT-OBJ-a\nLabel: A\n\n#### RT-OBJ-b\nLabel: B\n"
+
+    found = messages(
+        harnesscheck.verify(tree({"runtime.md": front + runtime, f"{member}.md": front + text})), "record-form"
+    )
+
+    assert [said in message for message in found] == ([True] if said else [])
+
+
+@pytest.mark.parametrize(("remark", "count"), [("", 1), ("The call omits a required argument.", 0)])
+def test_wired_code_must_be_able_to_run_unless_the_record_says_that_it_cannot(tree, remark, count):
+    code = "def grade(answer, gold):\n    return answer == gold\n\n\ndef run(answer):\n    return grade(answer)\n"
+    text = f"#### RT-RTE-1 — Run\n\n{remark}\n\n> return grade(answer)\n> --- `run.py`\n\n- conclusion status: wired\n"
+
+    report = harnesscheck.verify(tree({"runtime.md": text}, "records"), tree({"run.py": code}))
+
+    assert len(messages(report, "record-status")) == count

@@ -70,6 +70,20 @@ def test_a_source_fault_is_a_limit_on_the_records_that_it_touches(records, sourc
     assert "RT-RTE-ledger" not in found.records
 
 
+def test_the_example_shows_five_kinds_of_fault(records, source):
+    kinds = {"fail-open", "unforwarded-setting", "dropped-denominator", "unverified-score", "broken-handoff"}
+
+    assert kinds <= {finding.rule for finding in harnesscheck.verify(records, source).limits}
+
+
+def test_a_source_fault_blocks_the_record_that_asserts_the_opposite(records, source):
+    edit(records / "runtime.md", "strength: protocol", "strength: invariant")
+
+    (found,) = harnesscheck.verify(records, source).blockers
+
+    assert found.rule == "fail-open" and "RT-RTE-gate" in found.records
+
+
 def test_pinned_content_is_found_in_any_history(records, source, commit):
     commit(source)
     (source / "gate.py").unlink()
