@@ -191,7 +191,7 @@ def _faults(two: Comparison) -> Iterator[Finding]:
     for finding in two.after.source_findings if two.before.has_source else ():
         if finding.evidence and cause(finding, two.after.files) not in known:
             breaks = finding.rule in BREACHES and resting_on(finding.evidence[0], two.after)
-            level = finding.level if breaks else Level.LIMIT
+            level = Level.BLOCKER if breaks else Level.LIMIT
             if records := records_touched(finding, two.after):
                 yield replace(
                     finding, level=level, message=f"A new `{finding.rule}` fault: {finding.message}", records=records

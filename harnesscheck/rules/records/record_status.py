@@ -9,7 +9,7 @@ from harnesscheck.analyzer.records.touch import resting_on
 from harnesscheck.rules.records.form_records import ledger_entries
 from harnesscheck.rules.records.wording import fault
 from harnesscheck.sources.records import syntax
-from harnesscheck.types.findings import Finding, Level
+from harnesscheck.types.findings import Finding
 from harnesscheck.types.records import DERIVED
 
 _NEEDS = {"observed": ("observed run", "causal experiment"), "causally supported": ("causal experiment",)}
@@ -42,7 +42,7 @@ def _without_evidence(audit: Audit) -> Iterator[Finding]:
 
 def _wired_but_broken(audit: Audit) -> Iterator[Finding]:
     for finding in audit.source_findings:
-        if finding.rule != "broken-call" or finding.level is not Level.BLOCKER:
+        if finding.rule != "broken-call":
             continue
         step = finding.evidence[0]
         unit = audit.files.unit_at(step.path, step.line)
