@@ -40,6 +40,16 @@ def grade(client, answer):
         print(error)
     return score
 """, "print(error)", "raise"),
+    "the caller turns None into zero": ("error-as-score", """
+def call_judge(client, answer):
+    try:
+        return float(ask(client, answer))
+    except Exception:
+        return None
+def process(client, answer):
+    rating = call_judge(client, answer)
+    return {"score": 0.0 if rating is None else rating}
+""", "else rating}", 'else rating, "judge_failed": rating is None}'),
     "reward server": ("error-as-score", """
 def compute_reward(url, answer):
     try:

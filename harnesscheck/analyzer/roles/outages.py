@@ -40,12 +40,11 @@ class Outage:
         return any(_marks(each) for each in self.body if each.bare.op != "caught" or each.line != self.arm.line)
 
     def is_marked_later(self, score: Effect) -> bool:
-        """Whether a caller that is handed the stand-in records a failure."""
+        """Whether it hands None to a caller that records failures."""
+        gives_none = any(each.op == "const" and each.const is None for each in self.body)
         callers = {each.value.scope for each in score.trail()} - {self.arm.scope}
-        records = (
-            each.labels for scope in callers for each in scope.values if any(map(vocabulary.is_score_name, each.labels))
-        )
-        return any(mentions(key, vocabulary.BROKE | {"failure"}) for keys in records for key in keys)
+        keys = (key for scope in callers for each in scope.values for key in each.labels)
+        return gives_none and any(mentions(key, vocabulary.BROKE | {"failure", "failed"}) for key in keys)
 
 
 def _marks(value: Value) -> bool:

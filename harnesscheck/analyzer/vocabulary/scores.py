@@ -22,7 +22,7 @@ NOT_QUALITY = terms(
     "logprobs loss entropy std stderr variance speed throughput"
 )
 
-# The two sides of a grading.
+# What is graded, against what, and with which result.
 REFERENCE = terms("gold golds reference references ref refs target targets expected truth gt label labels")
 ATTEMPT = terms(
     "pred preds prediction predictions predicted response responses resp reply output outputs completion completions "
@@ -31,20 +31,25 @@ ATTEMPT = terms(
 _CONTENTS = terms("answer answers text files docs patch code ids list")
 RESULT = terms("result results res outcome outcomes verdict verdicts judgement judgment report evaluation eval")
 ITEM = terms("task tasks dataset datasets item example sample question problem instance category subject domain")
-PRESENTATION = terms("plot plots plotting visualize visualise visualization viz dashboard progress render demo mock")
 DATASET = terms("dataset data tasks examples samples questions problems cases instances testset benchmark")
-# Says that only a part is meant.
-TRIAL_RUN = terms("smoke debug quick quickstart sanity preview shot shots fewshot train failed top tutorial")
+# Two keys that are there to be compared.
+SIDES = (
+    *(("before", "after"), ("baseline", "candidate"), ("old", "new"), ("expected", "actual")),
+    *(("prediction", "reference"), ("predictions", "references"), ("y_true", "y_pred"), ("pred", "gold")),
+)
 # What a value is called once it has been worked on.
 REFINED = terms(
     "clean cleaned normalized normalised norm filtered stripped processed valid final full new updated formatted "
     "parsed extracted clipped clamped adjusted weighted truncated deduped unique"
 )
-SIDES = (
-    *(("before", "after"), ("baseline", "candidate"), ("old", "new"), ("expected", "actual")),
-    *(("prediction", "reference"), ("predictions", "references"), ("y_true", "y_pred"), ("pred", "gold")),
-)
+
+# Code that says it gives no real score, or covers only a part on purpose.
+PRESENTATION = terms("plot plots plotting visualize visualise visualization viz dashboard progress render demo mock")
 ILLUSTRATION = terms("demo example tutorial toy")
+TRIAL_RUN = terms("smoke debug quick quickstart sanity preview shot shots fewshot train failed top tutorial")
+PARTIAL = terms("valid scored completed finished successful answered attempted nonzero only if")
+
+# Who grades, and how a model is asked: `call_judge`, `query_llm`.
 JUDGE = terms("judge judges judged judging judgement judgment grader grading verifier critic autorater")
 SCORING = JUDGE | terms("score scores scorer scoring grade evaluate evaluator evaluation eval reward verify metric")
 VERIFIER = terms("verifier verification grading grader judge")
@@ -52,16 +57,15 @@ REPLY = RESULT | terms("response resp reply output text completion content raw a
 ASKING = terms("call ask query run invoke request")
 ASKED = terms("judge grader llm lm gpt openai claude gemini")
 AGENT = terms("agent solve solver rollout episode step act main run")
-# In the name of an exception that a service raises.
-SERVICE = terms("connection connect api rate http request docker sandbox service authentication")
 
 # How a run says that it broke, and that it did not.
 BROKE = terms("error errors errored err exception exc timeout timeouts timed crash crashed traceback")
-LOST = BROKE | terms("missing skipped dropped excluded invalid unscored unparsed failures valid scored")
-PARTIAL = terms("valid scored completed finished successful answered attempted nonzero only if")
-COUNT = terms("n num count counts total rate")
-MARKER = BROKE | terms("status failed failure failures fallback infra invalid valid skipped unscored parsed ok success")
 FINISHED = terms("ok success successful succeeded completed complete finished done scored valid")
+SERVICE = terms("connection connect api rate http request docker sandbox service authentication")  # in an exception
+MARKER = BROKE | terms("status failed failure failures fallback infra invalid valid skipped unscored parsed ok success")
+# One word of each makes a tally of what a mean lost: `n_missing`, `error_rate`.
+LOST = BROKE | terms("missing skipped dropped excluded invalid unscored unparsed failures valid scored")
+COUNT = terms("n num count counts total rate")
 
 
 def is_attempt_name(name: str) -> bool:

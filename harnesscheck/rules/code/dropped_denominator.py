@@ -43,7 +43,7 @@ def _of_mean(program: Program, mean: Mean) -> Iterator[tuple[object, Finding]]:
         path, test = admission.value.scope.path, comparison_of(program, mean.value)
         is_near, is_told = path == mean.value.scope.path, omission.is_counted or owns_up(mean)
         if loss.is_failure:
-            matters = test is not None or (is_near and not is_told)
+            matters = test is not None or (is_near and not is_told and any(admission in level for level in levels[:2]))
         else:
             matters = (
                 test is not None and admission in levels[0] and (is_gate(test) or loss.which.startswith("missing"))

@@ -41,7 +41,7 @@ def _report(program: Program, outage: Outage, effect: Effect, name: str, number:
     evidence += [fallback.at("carries on with a stand-in")] if effect.value is not fallback else []
     evidence += [effect.value.at(f"`{name}` is {number}")]
     evidence += [outage.source.at("what fails")]
-    evidence += [test.at("compares it like any other score, and passes it if there is no higher bar")] if test else []
+    evidence += [test.at("compares it like any other score")] if test else []
     blocks = test and is_gate(test) and outage.of_judge and not any(map(is_announcement, outage.arm.scope.values))
     return (blocker if blocks else limit)(
         f"When {outage.what}, `{name}` becomes {number}, and no flag tells that from a real score",
