@@ -2,7 +2,9 @@
 
 import posixpath
 from collections import Counter
+from collections.abc import Iterator
 
+from harnesscheck.analyzer.flow.files import accesses
 from harnesscheck.analyzer.program import Program
 from harnesscheck.sources.layout import standing
 from harnesscheck.sources.snapshot import Snapshot
@@ -48,8 +50,8 @@ def require_something_to_analyse(snapshot: Snapshot) -> None:
         raise HarnesscheckError(f"{snapshot.subject.name} has no source, docs or stored results to analyse")
 
 
-def coverage_of(program: Program) -> Coverage:
-    """Ask after the rules have run, since they add to what went unread."""
+def coverage_of(program: Program, *, mapped: bool = False) -> Coverage:
+    """Ask after the rules have run, since they add to what went unread. `mapped` is for a report with the graph."""
     snapshot, modules = program.snapshot, program.modules
     unread = dict(program.unread)
     for entry in snapshot.passed_over:
@@ -68,7 +70,7 @@ def coverage_of(program: Program) -> Coverage:
         skipped=tuple(Skipped(*entry) for entry in sorted(unread.items())),
         set_aside=tuple(sorted((kind, count) for kind, count in aside.items() if kind != "own")),
         other_languages=tuple(sorted(languages.items(), key=lambda each: (-each[1], each[0]))),
-        notes=tuple(_notes(program)),
+        notes=(*_notes(program), *(_unmapped(program) if mapped else ())),
     )
 
 
@@ -80,6 +82,14 @@ def _notes(program: Program) -> list[str]:
     if program.cut_short:
         notes.append(f"Values were followed only as far as the effort limit from: {_some(sorted(program.cut_short))}.")
     return notes
+
+
+def _unmapped(program: Program) -> Iterator[str]:
+    """Without this, a file with no reader on the map would look as if nothing read it."""
+    for mode in ("reads", "writes"):
+        unknown = (each.call for each in accesses(program) if each.mode == mode and not each.file)
+        if places := [f"{path}:{line}" for path, line in sorted({(call.scope.path, call.line) for call in unknown})]:
+            yield f"The graph lacks {mode} of files whose path is not known, at: {_some(places)}."
 
 
 def _some(names: list[str]) -> str:

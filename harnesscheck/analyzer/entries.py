@@ -3,6 +3,7 @@
 import posixpath
 import shlex
 import tomllib
+from pathlib import PurePosixPath
 
 from harnesscheck.analyzer.flow.settings import flags
 from harnesscheck.analyzer.flow.steps import Step
@@ -51,9 +52,10 @@ def command_line(program: Program, process: Value) -> list[str]:
         return [HOLE]
     if process.name == "create_subprocess_exec" and first.op != "star":
         return [_word(program, each) for each in process.positional]
-    for step in [*map(Step, first.alternatives()), *upstream(program, first, derived=False, effort=40)]:
+    for step in [*map(Step, first.alternatives()), *upstream(program, first, derived=False, effort=100)]:
         value = step.value.args[0].bare if step.value.op == "binary" else step.value
-        if value.op in ("list", "tuple") and value.args and not step.keys:
+        is_line = value.op in ("list", "tuple") and value.args and not step.keys
+        if is_line and not value.args[0].name.startswith("-"):  # options are what a line is extended with
             return [_word(program, each) for each in value.args]
     try:
         return shlex.split(texts(program, first)[0]) or [HOLE]
@@ -81,6 +83,7 @@ def _word(program: Program, value: Value) -> str:
 
 
 def _module_named(program: Program, dotted: str, folder: str) -> Scope | None:
-    roots = (folder, posixpath.join(folder, "src"), "", "src")
+    above = [folder, *map(str, PurePosixPath(folder).parents[:-1]), ""]
+    roots = (root for each in above for root in (each, posixpath.join(each, "src")))
     modules = (program.links.module_at(posixpath.join(root, *dotted.split("."))) for root in roots)
     return next(filter(None, modules), None)

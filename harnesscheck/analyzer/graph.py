@@ -1,6 +1,7 @@
 """Projects the program into the producer/consumer graph."""
 
 import posixpath
+from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
 from harnesscheck.analyzer.effects import model_calls, processes
@@ -39,15 +40,29 @@ def network_of(program: Program) -> "networkx.MultiDiGraph[str]":
 
 @once_each
 def file_id(program: Program, file: str) -> str:
-    """One node for the spellings of one file: the fullest, unless several are equally full."""
-    spellings = {each.file for each in accesses_of(program, file)}
-    fuller = [each for each in spellings if _known(each) > _known(file)]
-    best = [each for each in fuller if _known(each) == max(map(_known, fuller))]
-    return best[0] if len(best) == 1 else file
+    """One node for the spellings of one file. Where one names a folder that another leaves open, it stays open."""
+    spellings = sorted({file, *(each.file for each in accesses_of(program, file))})
+    fullest = _fullest(file, spellings)
+    alike = (each for each in spellings if each.count("/") == fullest.count("/") and each[0] == fullest[0])
+    return min((each for each in alike if _fullest(each, spellings) == fullest), key=_known, default=fullest)
 
 
-def _known(file: str) -> int:
-    return sum(HOLE not in part for part in file.split("/")) * 2 + (HOLE not in file)
+def _fullest(file: str, spellings: list[str]) -> str:
+    """The file's own spelling, if that fits several others."""
+    fuller = [each for each in spellings if _spells_out(each, file)]
+    fullest = [each for each in fuller if not any(_spells_out(other, each) for other in fuller)]
+    return fullest[0] if len(fullest) == 1 else file
+
+
+def _spells_out(full: str, brief: str) -> bool:
+    """Whether it says more, and has every folder that the brief spelling names, in order."""
+    parts = iter(full.split("/"))
+    is_implied = all(any(fnmatchcase(each, part) for each in parts) for part in brief.split("/") if part != HOLE)
+    return is_implied and _known(full) > _known(brief)
+
+
+def _known(file: str) -> tuple[int, int]:
+    return len(file.replace(f"{HOLE}/", "").replace(HOLE, "")), -file.count(HOLE)
 
 
 class _Builder:

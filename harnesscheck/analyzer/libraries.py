@@ -29,8 +29,26 @@ PICKS_ELEMENT = frozenset({"max", "min", "next", "choice"})
 PATH_METHODS = {"read_text": "reads", "read_bytes": "reads", "write_text": "writes", "write_bytes": "writes"}
 TABLE_READERS = frozenset({"read_csv", "read_json", "read_parquet", "read_pickle", "read_excel", "load_from_disk"})
 TABLE_WRITERS = frozenset({"to_csv", "to_json", "to_parquet", "to_pickle", "to_excel", "save_to_disk"})
-OPENERS = frozenset({"open", "io.open", "gzip.open", "codecs.open", "bz2.open", "aiofiles.open", "jsonlines.open"})
+OPENERS = frozenset(
+    {
+        "open",
+        "io.open",
+        "gzip.open",
+        "codecs.open",
+        "bz2.open",
+        "aiofiles.open",
+        "jsonlines.open",
+        "tarfile.open",
+        "lzma.open",
+        "fsspec.open",
+    }
+)
 LOADERS = frozenset({"numpy.load", "torch.load", "omegaconf.OmegaConf.load", "toml.load", "joblib.load"})
+SAVERS = {  # with the position of the path
+    **dict.fromkeys(("numpy.save", "numpy.savez", "numpy.savetxt", "matplotlib.pyplot.savefig"), 0),
+    **dict.fromkeys(("logging.FileHandler", "logging.handlers.RotatingFileHandler"), 0),
+    **dict.fromkeys(("torch.save", "omegaconf.OmegaConf.save"), 1),
+}
 COPIERS = frozenset({f"shutil.{name}" for name in ("copy", "copy2", "copyfile", "copytree", "move")})
 LISTINGS = frozenset({"glob", "rglob", "iglob", "listdir", "iterdir", "scandir"})
 RENAMERS = frozenset({"os.replace", "os.rename"})

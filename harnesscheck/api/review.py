@@ -49,7 +49,9 @@ def review_program(
         findings = tuple(replace(each, evidence=with_excerpts(program, each.evidence)) for each in found)
         graph = graph_of(program) if with_graph else None
         comparisons = arm_comparisons(program)
-        report = Report("review", program.snapshot.subject, coverage_of(program), findings, graph=graph)
+        report = Report(
+            "review", program.snapshot.subject, coverage_of(program, mapped=with_graph), findings, graph=graph
+        )
         if declared and (declared.claims or declared.acknowledged):
             report = with_claims(program, report, declared, {each.id for each in chosen})
         return with_promises(program, replace(report, comparisons=comparisons))

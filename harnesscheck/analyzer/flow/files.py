@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import dropwhile
 from typing import Literal
 
 from harnesscheck.analyzer import libraries
 from harnesscheck.analyzer.flow.downstream import downstream
 from harnesscheck.analyzer.flow.steps import Calls
-from harnesscheck.analyzer.flow.texts import paths
+from harnesscheck.analyzer.flow.texts import HOLE, paths
 from harnesscheck.analyzer.flow.upstream import kept
 from harnesscheck.analyzer.program import Program, once, once_each
 from harnesscheck.analyzer.values import Value
@@ -15,8 +16,9 @@ from harnesscheck.analyzer.values import Value
 Mode = Literal["reads", "writes"]
 _DEEPEST_WRAPPER = 3
 _MOVES = frozenset(name.rpartition(".")[2] for name in libraries.COPIERS | libraries.RENAMERS)
+_SAVES = frozenset(name.rpartition(".")[2] for name in libraries.SAVERS)
 _NAMES = frozenset(
-    {"open", "load", *libraries.PATH_METHODS, *libraries.TABLE_READERS, *libraries.TABLE_WRITERS, *_MOVES}
+    {"open", "load", *_SAVES, *libraries.PATH_METHODS, *libraries.TABLE_READERS, *libraries.TABLE_WRITERS, *_MOVES}
 )
 
 
@@ -26,6 +28,7 @@ class Access:
 
     mode: Mode
     file: str  # a node id, such as `state/suite.json` or `*/result.json`; "" when the name is unknown
+    path: Value
     call: Value  # for a read, its result stands for the file's content
     calls: Calls  # the way down from the code that names the file to `call`
 
@@ -38,12 +41,25 @@ class Access:
 @once
 def accesses(program: Program) -> list[Access]:
     return [
-        Access(mode, file, call, calls)
+        Access(mode, file, path, call, _from_first_fork(program, calls))
         for call in program.find("call", *_NAMES)
         for mode, path in touches(program, call)
         for calls in _contexts(program, path, ())
-        for file in paths(program, path, calls) or [""]
+        for file in _fitting(call, paths(program, path, calls)) or [""]
     ]
+
+
+def _from_first_fork(program: Program, calls: Calls) -> Calls:
+    """A function with one caller is no shared helper: the file is its own."""
+    return tuple(dropwhile(lambda link: len(program.links.incoming(link.callee)) == 1, calls))
+
+
+def _fitting(call: Value, files: list[str]) -> list[str]:
+    """Under `if name.endswith(".json")`, a name that ends otherwise is not opened."""
+    tests = (each.test for each in call.conditions if each.kind == "if" and each.test)
+    endings = (test.args[1] for test in tests if test.op == "call" and test.name == "endswith" and test.positional)
+    suffixes = tuple(each.name for ending in endings for each in ending.args or (ending,) if each.op == "const")
+    return [file for file in files if not suffixes or file.endswith((*suffixes, HOLE))]
 
 
 def touches(program: Program, call: Value) -> list[tuple[Mode, Value]]:
@@ -53,6 +69,7 @@ def touches(program: Program, call: Value) -> list[tuple[Mode, Value]]:
         return []
     library, first, receiver = program.links.library_name(call), call.argument(0, "file", "src"), call.receiver
     found: list[tuple[Mode, Value | None]] = []
+    first = first or call.argument(None, "path", "name", "filepath_or_buffer", "path_or_buf")
     if name == "open" and (library in libraries.OPENERS or not receiver):
         found = _opened(first, call.argument(1, "mode"))
     elif name == "open" and (not first or first.op == "const") and library.partition(".")[0] in ("", "pathlib"):
@@ -63,6 +80,8 @@ def touches(program: Program, call: Value) -> list[tuple[Mode, Value]]:
         found = [("reads", first)]
     elif name in libraries.TABLE_WRITERS:
         found = [("writes", first)]
+    elif library in libraries.SAVERS:
+        found = [("writes", call.argument(libraries.SAVERS[library], "filename", "f"))]
     elif library in libraries.COPIERS:
         found = [("reads", first), ("writes", call.argument(1, "dst"))]
     elif library in libraries.RENAMERS or (
@@ -73,7 +92,9 @@ def touches(program: Program, call: Value) -> list[tuple[Mode, Value]]:
 
 
 def _opened(path: Value | None, mode: Value | None) -> list[tuple[Mode, Value | None]]:
-    letters = "".join(each.name for each in mode.alternatives() if each.op == "const") if mode else "r"
+    letters = (
+        "".join(each.name.partition(":")[0] for each in mode.alternatives() if each.op == "const") if mode else "r"
+    )
     modes: list[Mode] = ["reads"] if "r" in letters or not letters else []
     return [(each, path) for each in ([*modes, "writes"] if set(letters) & set("wax+") else modes)]
 
@@ -117,6 +138,8 @@ def written(program: Program, call: Value) -> list[tuple[Value, Value]]:
     """What goes into the file that a call opens or writes: each writing call, and its data."""
     if call.name in libraries.PATH_METHODS:
         return [(call, data) for data in call.args[1:2]]
+    if call.name in _SAVES:
+        return []
     if call.name in libraries.TABLE_WRITERS:
         return [(call, call.args[0])]
     if call.name in ("replace", "rename"):  # an atomic write: the data went to a temporary file just before

@@ -2,18 +2,19 @@
 
 import posixpath
 import re
-from collections.abc import Iterable
-from fnmatch import fnmatchcase
-from itertools import islice, product, takewhile
+from collections.abc import Callable, Iterable, Sequence
+from difflib import SequenceMatcher
+from itertools import chain, islice, pairwise, product, takewhile, zip_longest
 
-from harnesscheck.analyzer.flow.settings import flags_read
+from harnesscheck.analyzer.flow.settings import Flag, flags, flags_read
 from harnesscheck.analyzer.flow.steps import ANY, Calls, Step
 from harnesscheck.analyzer.flow.upstream import upstream
-from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.program import Program, once_each
 from harnesscheck.analyzer.values import Value
 
 HOLE = "*"
-_MOST = 6
+_MOST = 12
+_MOST_FOLDERS = 5
 _DEEPEST = 6
 _EFFORT = 60
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}|%\(?\w*\)?[.\d]*[sdrf]")
@@ -22,16 +23,38 @@ _OF_A_PATH = ("parent", "name", "stem")
 
 def texts(program: Program, value: Value, calls: Calls = (), depth: int = 0) -> list[str]:
     """Never empty. A bare `*` is given only when nothing better is known."""
+    return [text for text in _possible(program, value, calls, depth) if text != HOLE] or [HOLE]
+
+
+def _possible(program: Program, value: Value, calls: Calls, depth: int) -> list[str]:
+    """With a bare `*` last, if it can also be something that is not known."""
     if value.op == "const":
         return [str(value.const)] if isinstance(value.const, str | int) else [HOLE]
     known: dict[tuple[Value, Calls, int], list[str]] = program.answers.setdefault(texts, {})
     if (value, calls, depth) not in known:
-        ends = []
-        if depth < _DEEPEST:
-            ends = upstream(program, value, calls=calls, derived=False, stop=_is_composed, effort=_EFFORT).finish()
-        found = dict.fromkeys(text for end in ends[: 2 * _MOST] for text in _of(program, end, depth + 1))
-        known[value, calls, depth] = [text for text in found if text.strip(HOLE)][:_MOST] or [HOLE]
+        walk = upstream(program, value, calls=calls, derived=False, stop=_is_composed, effort=_EFFORT)
+        ends = walk.finish() if depth < _DEEPEST else []
+        given = [end for end in ends if end.value.op != "const" or end.value.const is not None][:_MOST]
+        found = [[text for text in _of(program, end, depth + 1) if text.strip(HOLE)] for end in given]
+        is_open = not (found and all(found) and walk.complete)
+        known[value, calls, depth] = _varied(chain(*found)) + [HOLE] * is_open
     return known[value, calls, depth]
+
+
+def _varied(found: Iterable[str]) -> list[str]:
+    """The first few, taking every file name once before any is taken twice."""
+    by_name = _by_name(dict.fromkeys(found))
+    for name, group in by_name.items():
+        if len(group) > _MOST_FOLDERS:
+            by_name[name] = [_generalised(each) for each in _by_folder(group)]
+    return [text for row in zip_longest(*by_name.values()) for text in row if text is not None][:_MOST]
+
+
+def _by_name(found: Iterable[str]) -> dict[str, list[str]]:
+    by_name: dict[str, list[str]] = {}
+    for path in found:
+        by_name.setdefault(path.rpartition("/")[2], []).append(path)
+    return by_name
 
 
 def paths(program: Program, value: Value, calls: Calls = ()) -> list[str]:
@@ -39,22 +62,37 @@ def paths(program: Program, value: Value, calls: Calls = ()) -> list[str]:
     tidy = (
         posixpath.normpath(re.sub(r"\*+", HOLE, text)).removesuffix(".tmp") for text in texts(program, value, calls)
     )
-    named = (re.sub(r"^(\*/)+", "*/", path).lstrip("/") for path in tidy if path.isprintable())
-    by_name: dict[str, list[str]] = {}
-    for path in named:
-        by_name.setdefault(posixpath.basename(path), []).append(path)
-    return [_generalised(group) for name, group in by_name.items() if name.strip("*._- ")]
+    named = (re.sub(r"(?<![^/])(\*/)+", "*/", path).lstrip("/") for path in tidy if path.isprintable())
+    groups = (group for name, group in _by_name(_without_options(list(named))).items() if name.strip("*._- "))
+    return [_generalised(spellings) for group in groups for spellings in _by_folder(group)]
+
+
+def _without_options(spellings: list[str]) -> list[str]:
+    """`*-run.json` and `*-run-shard*.json` are one name with an optional part."""
+    stems, suffixes = ({posixpath.splitext(path)[side] for path in spellings} for side in (0, 1))
+    shared = posixpath.commonprefix(sorted(stems))
+    is_template = len(stems) > 1 and len(suffixes) == 1 and HOLE in posixpath.basename(shared)
+    if is_template and (shared in stems or len(stems) > 2) and posixpath.basename(shared).strip("*._- "):
+        return [shared.rstrip("*_-") + HOLE + suffixes.pop()]
+    return spellings
+
+
+def _by_folder(spellings: list[str]) -> list[list[str]]:
+    """`train/result.json` and `test/result.json` are two files. Past a few, the folder is a variable."""
+    folders = _by_name(posixpath.dirname(path) for path in spellings)
+    if len(folders) > _MOST_FOLDERS or any(HOLE in name for name in folders):
+        return [spellings]
+    return [[path for path in spellings if posixpath.dirname(path) in folder] for folder in folders.values()]
 
 
 def _generalised(spellings: list[str]) -> str:
-    """One id for a file whose folder varies: what the spellings share at each end."""
-    parts = [path.split("/") for path in spellings]
-    start = [each[0] for each in takewhile(lambda each: len(set(each)) == 1, zip(*parts, strict=False))]
-    if all(each == start for each in parts):
-        return spellings[0]
-    rest = [each[len(start) :][::-1] for each in parts]
-    end = [each[0] for each in takewhile(lambda each: len(set(each)) == 1, zip(*rest, strict=False))]
-    return re.sub(r"(\*/)+", "*/", "/".join([*start, HOLE, *reversed(end)]))
+    """One id for a file whose folder varies: the parts that every spelling has, with holes between them."""
+    shared = spellings[0].split("/")
+    for other in (each.split("/") for each in spellings[1:]):
+        changes = SequenceMatcher(None, shared[::-1], other[::-1], autojunk=False).get_opcodes()
+        kept = (shared[::-1][start:end] if tag == "equal" else [HOLE] for tag, start, end, _, _ in changes)
+        shared = list(chain(*kept))[::-1]
+    return re.sub(r"(?<![^/])(\*/)+", "*/", "/".join(shared))
 
 
 def same_file(first: str, second: str) -> bool:
@@ -65,8 +103,6 @@ def same_file(first: str, second: str) -> bool:
         *[f"*/{posixpath.basename(first)}"] * 2
     ):
         return False
-    if first.partition("/")[0] == second.partition("/")[0] != HOLE and first.count("/") != second.count("/"):
-        return fnmatchcase(first, second) or fnmatchcase(second, first)  # they start from one folder
     pairs = zip(first.split("/")[::-1], second.split("/")[::-1], strict=False)
     known = takewhile(lambda pair: HOLE not in pair, pairs)  # a bare hole stands for any number of folders
     return all(one == other or HOLE in one + other for one, other in known)
@@ -92,11 +128,17 @@ def _of(program: Program, end: Step, depth: int) -> Iterable[str]:
     def joined(separator: str, operands: Iterable[Value]) -> Iterable[str]:
         return map(separator.join, islice(product(*map(each, operands)), _MOST))
 
-    if flags := flags_read(program, end):
-        return [text for flag in flags if flag.default for text in texts(program, flag.default, (), depth)]
-    if end.keys == (ANY,) and value.op == "call" and value.name in ("glob", "rglob", "iglob") and value.positional:
-        is_module = program.links.library_name(value).startswith("glob.")
-        return each(value.args[1]) if is_module else joined("/", value.args[:2])
+    def as_path(operands: Sequence[Value]) -> Iterable[str]:
+        """A folder's name that is only sometimes known is a variable, and not the values that happen to show."""
+        below = (_as_variable(_possible(program, operand, end.calls, depth)) for operand in operands[1:])
+        parts = [each(operands[0]), *below]
+        return (posixpath.join(*path) for path in islice(product(*parts), _MOST * _MOST))
+
+    if read := flags_read(program, end):
+        given = (value for flag in read for value in (flag.default, *_passed_to(program, flag)) if value)
+        return [text for value in given for text in texts(program, value, (), depth)]
+    if end.keys and value.op == "call":
+        return _listed(program, end, each)
     if end.keys:
         return ()
     match value.op, value.name:
@@ -107,11 +149,11 @@ def _of(program: Program, end: Step, depth: int) -> Iterable[str]:
         case ("template", _) | ("binary", "+"):
             return joined("", value.args)
         case ("binary", "/") | ("call", "joinpath"):
-            return joined("/", value.args)
+            return as_path(value.args)
         case ("binary", "%") | ("call", "format"):
             return [_PLACEHOLDER.sub(HOLE, text) for text in each(value.args[0])]
         case "call", "join" | "Path" if len(value.positional) > 1:
-            return joined("/", value.positional)
+            return as_path(value.positional)
         case "call", "join" if value.receiver and value.positional and value.args[1].bare.op in ("list", "tuple"):
             return joined(each(value.receiver)[0], value.args[1].bare.args)
         case ("attr", "parent") | ("call", "dirname"):
@@ -119,6 +161,8 @@ def _of(program: Program, end: Step, depth: int) -> Iterable[str]:
         case "item", _ if value.args[0].name == "parents" and value.args[0].args and type(value.args[1].const) is int:
             above = [text.rsplit("/", value.args[1].const + 1)[0] for text in each(value.args[0].args[0])]
             return [text or "/" for text in above]
+        case "call", "replace" if len(value.args) == 3 and value.args[1].name.startswith("."):
+            return [old.replace(value.args[1].name, each(value.args[2])[0]) for old in each(value.args[0])]
         case "call", "with_name" if value.positional:
             return [
                 f"{posixpath.dirname(old) or HOLE}/{new}" for old in each(value.args[0]) for new in each(value.args[1])
@@ -127,3 +171,42 @@ def _of(program: Program, end: Step, depth: int) -> Iterable[str]:
             suffix = each(value.args[1])[0]
             return [text if "tmp" in suffix else posixpath.splitext(text)[0] + suffix for text in each(value.args[0])]
     return ()
+
+
+def _as_variable(names: list[str]) -> list[str]:
+    files = [name for name in names if "." in name or "/" in name]
+    return files or ([HOLE] if len(names) > 1 and any(HOLE in name for name in names) else names)
+
+
+def _listed(program: Program, end: Step, each: Callable[[Value], list[str]]) -> Iterable[str]:
+    """An entry of a folder, or a key of a dictionary."""
+    call = end.value
+    if end.keys == (ANY, "0") and call.name == "items":
+        walk = upstream(program, call.args[0], calls=end.calls, derived=False, effort=_EFFORT)
+        sources = [step.value for step in walk if not step.keys]
+        stored = [each.args[1].name for each in sources if each.op == "update" and each.args[1].op == "setitem"]
+        return [*(key for each in sources if each.op == "dict" for key in each.labels), *stored]
+    if end.keys != (ANY,):
+        return ()
+    if call.name == "iterdir":
+        return [f"{folder}/{HOLE}" for folder in each(call.args[0])]
+    if call.name not in ("glob", "rglob", "iglob") or not call.positional:
+        return ()
+    if program.links.library_name(call).startswith("glob."):
+        return each(call.args[1])
+    below = f"/{HOLE}/" if call.name == "rglob" else "/"
+    return map(below.join, product(*map(each, call.args[:2])))
+
+
+@once_each
+def _passed_to(program: Program, flag: Flag) -> list[Value]:
+    """What follows the flag in the command lines that the harness builds for its script."""
+    spelling, script = flag.spellings[0], posixpath.basename(flag.declaration.scope.path).removesuffix(".py")
+    is_unique = sum(spelling in other.spellings for other in flags(program)) == 1
+    passed = []
+    for typed in program.find("const", spelling) if spelling.startswith("--") else ():
+        named = (word for each in typed.scope.find("const") for word in re.split(r"[./]", each.name))
+        if is_unique or script in named:
+            lines = (user.args for user in typed.users if user.op in ("list", "tuple"))
+            passed += [after for line in lines for before, after in pairwise(line) if before is typed]
+    return passed

@@ -7,7 +7,7 @@ from posixpath import basename, dirname, splitext
 from harnesscheck.analyzer.flow.fields import accesses_of, entries_of, field_uses, fields
 from harnesscheck.analyzer.flow.files import Access, accesses
 from harnesscheck.analyzer.flow.settings import variable_uses
-from harnesscheck.analyzer.flow.texts import HOLE, same_file
+from harnesscheck.analyzer.flow.texts import HOLE, same_file, texts
 from harnesscheck.analyzer.flow.upstream import upstream
 from harnesscheck.analyzer.program import Program, once
 from harnesscheck.analyzer.spelling import spell
@@ -110,26 +110,31 @@ def variable_mismatches(program: Program) -> Iterator[Mismatch]:
 
 
 def path_mismatches(program: Program) -> Iterator[Mismatch]:
-    """A file that nothing writes or ships, beside one that nothing reads: in another folder, or respelt."""
-    unread = _lone(program, "writes")
-    for reader in _lone(program, "reads"):
-        for writer in unread if not _is_shipped(program, reader.file) else ():
-            if _is_misplaced(reader.file, writer.file):
-                yield Mismatch(reader.site, reader.file, writer.file, writer.site.at(f"writes {writer.file}"), "")
+    """A file that nothing writes or ships, beside one that is written further down, or respelt and never read."""
+    named = [each for each in accesses(program) if dirname(each.file).strip(HOLE) and HOLE not in basename(each.file)]
+    for reader in (each for each in named if each.mode == "reads" and not _is_shipped(program, each.file)):
+        writers = [each for each in accesses_of(program, reader.file) if each.mode == "writes"]
+        if writers and all(_writes_below(program, each, reader.file) for each in writers):
+            twins = writers
+        else:
+            twins = [] if writers else [each for each in named if _is_unread_twin(program, each, reader.file)]
+        for twin in twins[:1]:
+            yield Mismatch(reader.site, reader.file, twin.file, twin.site.at(f"writes {twin.file}"), "")
 
 
-def _lone(program: Program, mode: str) -> list[Access]:
-    named = (each for each in accesses(program) if each.mode == mode and each.file and HOLE not in basename(each.file))
-    rooted = (each for each in named if dirname(each.file).strip(HOLE))
-    return [each for each in rooted if all(other.mode == mode for other in accesses_of(program, each.file))]
+def _writes_below(program: Program, writer: Access, file: str) -> bool:
+    """In a folder under the file's own. Code that also reads it there knows of both."""
+    spellings = texts(program, writer.path, writer.calls)
+    is_below = all(dirname(each.lstrip("/")).startswith(f"{dirname(file)}/") for each in spellings)
+    readers = (each for each in accesses_of(program, file) if each.mode == "reads")
+    return is_below and HOLE not in file and all(each.file == file for each in readers)
 
 
-def _is_misplaced(wanted: str, offered: str) -> bool:
-    if dirname(wanted) == dirname(offered):
-        same_format = splitext(wanted)[1].rstrip("l") == splitext(offered)[1].rstrip("l")
-        return same_format and is_respelling(basename(wanted), basename(offered))
-    is_nested = offered.startswith(f"{dirname(wanted)}/") and HOLE not in wanted
-    return is_nested and basename(wanted) == basename(offered)
+def _is_unread_twin(program: Program, writer: Access, file: str) -> bool:
+    is_beside = dirname(writer.file) == dirname(file) and splitext(writer.file)[1][:5] == splitext(file)[1][:5]
+    if not is_beside or not is_respelling(basename(writer.file), basename(file)):
+        return False
+    return all(each.mode == "writes" for each in accesses_of(program, writer.file))
 
 
 def _is_shipped(program: Program, file: str) -> bool:

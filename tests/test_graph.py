@@ -1,0 +1,257 @@
+"""Who writes and reads each stored file, as the graph shows it."""
+
+import textwrap
+
+import pytest
+
+import harnesscheck
+
+
+@pytest.fixture
+def mapped(tree):
+    def build(files):
+        files = files if isinstance(files, dict) else {"run.py": files}
+        return harnesscheck.graph(tree({path: textwrap.dedent(text) for path, text in files.items()}))
+
+    return build
+
+
+def actors(report, relation, target):
+    return {edge.source for edge in report.graph.edges if (edge.relation, edge.target) == (relation, target)}
+
+
+def stored(report):
+    """Each file's writers and readers, by their functions' names."""
+
+    def names(relation, file):
+        return " ".join(sorted(each.rpartition("::")[2] for each in actors(report, relation, file)))
+
+    files = (node.id for node in report.graph.nodes if node.kind == "file")
+    return {file: (names("writes", file), names("reads", file)) for file in files}
+
+
+LOOP = {
+    "setup.py": """
+        import json, os
+        STATE = "state"
+        def create():
+            with open(os.path.join(STATE, "suite.json"), "w") as file:
+                json.dump({"tasks": [], "threshold": 0.8, "last": {}}, file)
+            with open(os.path.join(STATE, "notes.md"), "w") as file:
+                file.write("# Notes")
+            with open(os.path.join(STATE, "scores.tsv"), "w") as file:
+                file.write("step\\tscore\\n")
+        def baseline(score):
+            with open(os.path.join(STATE, "scores.tsv"), "a") as file:
+                file.write(f"0\\t{score:.4f}\\n")
+        """,
+    "note.py": """
+        def note(step, score):
+            row = f"{step}\\t{score}\\n"
+            with open("state/scores.tsv", "a") as file:
+                file.write(row)
+        """,
+    "gate.py": """
+        import csv, json
+        def load():
+            with open("state/suite.json") as file:
+                return json.load(file)
+        def save(suite):
+            with open("state/suite.json", "w") as file:
+                json.dump(suite, file)
+        def best():
+            rows = csv.DictReader(open("state/scores.tsv"), delimiter="\\t")
+            return max(float(row["score"]) for row in rows)
+        def admit(runner):
+            suite = load()
+            results = runner.run(suite["tasks"])
+            suite["last"] = results
+            save(suite)
+            return sum(results.values()) >= suite.get("threshold")
+        def promote(task):
+            suite = load()
+            suite["tasks"] = [task]
+            save(suite)
+        """,
+}
+
+
+@pytest.mark.parametrize(
+    ("node", "writers", "readers"),
+    [
+        ("state/suite.json#tasks", {"setup.py::create", "gate.py::promote"}, {"gate.py::admit"}),
+        ("state/suite.json#threshold", {"setup.py::create"}, {"gate.py::admit"}),
+        ("state/suite.json#last", {"setup.py::create", "gate.py::admit"}, set()),
+        ("state/scores.tsv#score", {"setup.py::create", "setup.py::baseline", "note.py::note"}, {"gate.py::best"}),
+        ("state/notes.md", {"setup.py::create"}, set()),
+    ],
+)
+def test_each_field_has_its_own_writers_and_readers(node, writers, readers, mapped):
+    report = mapped(LOOP)
+
+    assert (actors(report, "writes", node), actors(report, "reads", node)) == (writers, readers)
+
+
+FILES = {
+    "a shared helper's files belong to its callers": (
+        """
+        def dump(path, text):
+            open(path, "w").write(text)
+        def first():
+            dump("out/a.txt", "")
+        def second():
+            dump("out/b.txt", "")
+        """,
+        {"out/a.txt": ("first", ""), "out/b.txt": ("second", "")},
+    ),
+    "a function with one caller keeps its file": (
+        """
+        def load(path):
+            return open(path).read()
+        def main():
+            load("data/tasks.txt")
+        """,
+        {"data/tasks.txt": ("", "load")},
+    ),
+    "a folder's name that is only sometimes known": (
+        """
+        from pathlib import Path
+        def save(prediction):
+            (Path("logs") / prediction.get("model", "none") / "report.json").write_text("")
+        def load():
+            return [(each / "report.json").read_text() for each in Path("logs").iterdir()]
+        """,
+        {"logs/*/report.json": ("save", "load")},
+    ),
+    "one candidate among many": (
+        """
+        from pathlib import Path
+        def save(run, number):
+            Path(run, "candidates", f"c{number}", "score.json").write_text("")
+        def baseline(run):
+            return Path(run, "candidates", "c0", "score.json").read_text()
+        """,
+        {"*/candidates/c*/score.json": ("save", "baseline")},
+    ),
+    "files of one name in a few folders": (
+        """
+        def load():
+            return [open(f"data/{split}/rows.jsonl").read() for split in ("train", "test")]
+        """,
+        {"data/train/rows.jsonl": ("", "load"), "data/test/rows.jsonl": ("", "load")},
+    ),
+    "a search below a folder": (
+        """
+        from pathlib import Path
+        def save(name):
+            Path(f"runs/{name}/val.json").write_text("")
+        def load():
+            return [each.read_text() for each in Path("runs").rglob("val.json")]
+        """,
+        {"runs/*/val.json": ("save", "load")},
+    ),
+    "names that are a dictionary's keys": (
+        """
+        def scaffold(root):
+            files = {"tasks.json": "[]"}
+            files["notes.md"] = ""
+            for name, text in files.items():
+                (root / name).write_text(text)
+        """,
+        {"*/tasks.json": ("scaffold", ""), "*/notes.md": ("scaffold", "")},
+    ),
+    "a name with an optional part": (
+        """
+        def save(model, shard):
+            name = f"{model}-answers"
+            if shard:
+                name += f"-shard{shard}"
+            open(f"out/{name}.jsonl", "w").write("")
+        """,
+        {"out/*-answers*.jsonl": ("save", "")},
+    ),
+    "an absolute path replaces its folder": (
+        """
+        from pathlib import Path
+        def load():
+            return (Path("skills") / (Path(__file__).parent / "guide.md")).read_text()
+        """,
+        {"guide.md": ("", "load")},
+    ),
+    "libraries that write": (
+        """
+        import logging, tarfile, numpy, torch
+        def keep(model, scores):
+            logging.FileHandler("out/run.log")
+            tarfile.open("out/traces.tar", "w:gz")
+            numpy.save("out/scores.npy", scores)
+            torch.save(model, "out/model.pt")
+        """,
+        dict.fromkeys(("out/run.log", "out/traces.tar", "out/scores.npy", "out/model.pt"), ("keep", "")),
+    ),
+    "a name that is opened only if it is a file's": (
+        """
+        def load(name="owner/benchmark"):
+            return open(name).read() if name.endswith(".jsonl") else fetch(name)
+        """,
+        {},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_file_has_one_id(name, mapped):
+    source, expected = FILES[name]
+
+    assert stored(mapped(source)) == expected
+
+
+def test_a_path_reaches_a_started_script_through_its_flag(mapped):
+    report = mapped(
+        {
+            "tasks/sweep/launch.py": """
+                import subprocess
+                def launch(name):
+                    subprocess.run(["python", "-m", "sweep.worker", "--output", f"runs/{name}/val.json"], check=True)
+                    return open(f"runs/{name}/val.json").read()
+                """,
+            "tasks/sweep/worker.py": """
+                import argparse
+                def work():
+                    parser = argparse.ArgumentParser()
+                    parser.add_argument("--output")
+                    open(parser.parse_args().output, "w").write("")
+                """,
+        }
+    )
+
+    assert stored(report) == {"runs/*/val.json": ("work", "launch")}
+    assert actors(report, "starts", "tasks/sweep/worker.py") == {"tasks/sweep/launch.py::launch"}
+
+
+def test_the_coverage_owns_up_to_paths_that_are_not_known(mapped):
+    report = mapped("def copy(source):\n    open('out/copy.txt', 'w').write(open(source).read())\n")
+
+    assert stored(report) == {"out/copy.txt": ("copy", "")}
+    assert report.coverage.notes == ("The graph lacks reads of files whose path is not known, at: run.py:2.",)
+
+
+def test_there_is_no_note_when_every_path_is_known(mapped):
+    assert not mapped(LOOP).coverage.notes
+
+
+def test_a_process_is_named_for_its_program_and_not_its_options(mapped):
+    report = mapped(
+        """
+        import subprocess
+        def line(effort):
+            command = ["agent", "--print"]
+            if effort:
+                command.extend(["--effort", effort])
+            return command
+        def ask(effort):
+            subprocess.run(line(effort), check=True)
+        """
+    )
+
+    assert [node.id for node in report.graph.nodes if node.kind == "process"] == ["process:agent"]
