@@ -182,10 +182,7 @@ def _listed(program: Program, end: Step, each: Callable[[Value], list[str]]) -> 
     """An entry of a folder, or a key of a dictionary."""
     call = end.value
     if end.keys == (ANY, "0") and call.name == "items":
-        walk = upstream(program, call.args[0], calls=end.calls, derived=False, effort=_EFFORT)
-        sources = [step.value for step in walk if not step.keys]
-        stored = [each.args[1].name for each in sources if each.op == "update" and each.args[1].op == "setitem"]
-        return [*(key for each in sources if each.op == "dict" for key in each.labels), *stored]
+        return _keys(program, call.args[0], end.calls)
     if end.keys != (ANY,):
         return ()
     if call.name == "iterdir":
@@ -196,6 +193,19 @@ def _listed(program: Program, end: Step, each: Callable[[Value], list[str]]) -> 
         return each(call.args[1])
     below = f"/{HOLE}/" if call.name == "rglob" else "/"
     return map(below.join, product(*map(each, call.args[:2])))
+
+
+def _keys(program: Program, dictionary: Value, calls: Calls) -> list[str]:
+    keys, pending = [], [(dictionary, calls)]
+    for value, context in islice(pending, _MOST):
+        for step in upstream(program, value, calls=context, derived=False, effort=_EFFORT):
+            source = step.value
+            if source.op == "dict" and not step.keys:
+                keys += source.labels
+                pending += [(spread, step.calls) for spread in source.labelled("**")]
+            elif source.op == "update" and source.args[1].op == "setitem" and not step.keys:
+                keys.append(source.args[1].name)
+    return keys
 
 
 @once_each
