@@ -92,11 +92,13 @@ def gaps_in_brief(report: Report) -> str:
         "of tests or vendored code": sum(count for _, count in coverage.set_aside),
         "in other languages": sum(count for _, count in coverage.other_languages),
     }
-    return ", ".join(f"{counted(count, 'file')} {kind}" for kind, count in counts.items() if count) or "No file unread"
+    gaps = [f"{counted(count, 'file')} {kind}" for kind, count in counts.items() if count] or ["No file unread"]
+    return ", ".join(gaps + [counted(len(coverage.notes), "note")] * bool(coverage.notes))
 
 
 def _tally(statuses: Iterable[str]) -> str:
-    return ", ".join(f"{count:,} {status}" for status, count in Counter(statuses).most_common())
+    counts = Counter(statuses).most_common()
+    return ", ".join(f"{count:,} {'hold' if status == 'holds' and count > 1 else status}" for status, count in counts)
 
 
 def _by_kind(counts: Iterable[tuple[str, int]]) -> str:

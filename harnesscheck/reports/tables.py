@@ -116,7 +116,9 @@ def _promises(report: Report) -> Table:
         for each in report.promises
     ]
     lead = "Only a declared claim can support a sentence. A finding on the same subject questions it."
-    return Table("What the docs promise", ("Status", "Sentence", "Where", "Why"), rows, lead, _BRIEF, tab="Promises")
+    header = ("Status", "Sentence", "Where", "Why")
+    is_routine = report.command == "check"  # a maintainer need not reread the README on every commit
+    return Table("What the docs promise", header, rows, lead, _BRIEF, detail=is_routine, tab="Promises")
 
 
 def _suppressed(report: Report) -> Iterator[Table]:

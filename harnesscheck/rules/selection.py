@@ -4,7 +4,6 @@ import runpy
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from harnesscheck.rules.pages import page_files
 from harnesscheck.rules.registry import Rule, built_in
 from harnesscheck.types.errors import HarnesscheckError
 from harnesscheck.types.spelling import did_you_mean
@@ -21,6 +20,8 @@ def load_rules(files: Iterable[Path]) -> list[Rule]:
     """Executes files that the user named. Nothing in a target, its settings included, can name one."""
     rules: list[Rule] = []
     for file in files:
+        from harnesscheck.rules.pages import page_files
+
         try:
             defined = [each for each in runpy.run_path(str(file)).values() if isinstance(each, Rule)]
         except (Exception, SystemExit) as error:
