@@ -42,6 +42,13 @@ def number(text: str, *, rounded: bool = False) -> Printed | None:
     return _printed(found, rounded) if found and not re.match(r"0\d", found["digits"]) else None
 
 
+def as_number(value: object) -> float | None:
+    """A finite number, whether it is stored as one or as text."""
+    if isinstance(value, str):
+        return number(value)
+    return value if isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e300 else None
+
+
 def numbers_in(text: str) -> list[Printed]:
     """The numbers of a sentence, without those inside names such as `v3` and `gpt-4`."""
     return [_printed(found, rounded=True) for found in _IN_PROSE.finditer(text)]

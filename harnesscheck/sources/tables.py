@@ -16,9 +16,9 @@ from harnesscheck.types.findings import Evidence
 BLANK = frozenset(("", "-", "--", "–", "—", "n/a", "N/A", "NA"))
 TOTAL = re.compile(r"(grand |sub-? ?)?(totals?|sum)( \(.*\))?:?|合计|总计", re.IGNORECASE)
 AVERAGE = re.compile(r"(average|avg\.?|mean)( score)?:?|平均", re.IGNORECASE)
-_DECIMAL_COMMA = re.compile(r"[-+]?(0,\d+|[\d.]+,(\d{1,2}|\d{4,}))\s?%?")
+_DECIMAL_COMMA = re.compile(r"[-+]?(0,\d+|[\d.\s]+,(\d{1,2}|\d{4,}))\s?%?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
-_COMMA_NUMBER = re.compile(r"[-+]?(\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?\s?%?")
+_COMMA_NUMBER = re.compile(r"[-+]?(\d+|[1-9]\d{0,2}([.\s]\d{3})+)(,\d+)?\s?%?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,7 +108,7 @@ def delimited_rows(text: str) -> Iterator[Row]:
 
     def pointed(cell: str, line: int) -> str:
         if decimal_comma and _COMMA_NUMBER.fullmatch(cell):
-            return cell.replace(".", "").replace(",", ".")
+            return re.sub(r"[.\s]", "", cell).replace(",", ".")
         if delimiter == ";" and _GROUPED.fullmatch(cell):
             raise UnreadableError(f"`{cell}` on line {line} may be a decimal or thousands; write it without a comma")
         return cell
@@ -122,7 +122,7 @@ def _split(text: str, delimiter: str) -> Iterator[Row]:
     line = 1
     try:
         for cells in reader:
-            if line > 1 or not text.startswith("sep="):
+            if not (line == 1 and text.startswith("sep=")) and not "".join(cells[:1]).startswith("```"):
                 yield Row(line, tuple(cell.strip() for cell in cells))
             line = reader.line_num + 1
     except csv.Error as error:

@@ -69,8 +69,7 @@ def _in_summary_rows(table: Table) -> Iterator[Slip]:
         checked = [each for column in range(len(row.cells)) for each in _columns(table, body, row, column, is_total)]
         right = sum(fit for fit, _ in checked)
         for fit, slip in checked:
-            near = slip.expected and 0.8 < slip.stated / slip.expected < 1.25
-            if not fit and (right > len(checked) / 2 or (is_total and near)):
+            if not fit and (is_total or right > len(checked) / 2):
                 yield slip
 
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import takewhile
 
 from harnesscheck.analyzer.codebase import Codebase
 from harnesscheck.analyzer.link.calls import Link, Links
@@ -125,7 +126,7 @@ def _refuses(links: Links, link: Link, keyword: str) -> bool:
     if any("__new__" in each.exports for each in family):
         return False
     if callee.kind == "function":  # a dataclass below it has an `__init__` of its own
-        return not any(cls.decorators and cls is not callee.owner for cls in family)
+        return not any(cls.decorated("dataclass") for cls in takewhile(lambda cls: cls is not callee.owner, family))
     foreign = {base for each in family for base in links.bases(each) if not isinstance(base, Scope)}
     if foreign == {"pydantic.BaseModel"}:
         return all(_OPEN_MODELS.isdisjoint(each.module.index.get("label", ())) for each in family)

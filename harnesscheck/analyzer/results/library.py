@@ -27,6 +27,7 @@ _NOT_STATEMENTS = re.compile(
 _NUMERIC_CELL = re.compile(r"[|>][ *$+−-]*\.?\d[\d,./ ]*[%*|<(]")
 _HISTORY = re.compile(
     r"change[_-]?log|changes|history|release|news|roadmap|todo|migrat|upgrad|proposal|archive|legacy|deprecat"
+    r"|success-criteria|future|next-steps"
     r"|(^|[/_-])(plans?|planning|designs?|specs?|rfcs?|adrs?|decisions|drafts?|blog|posts|notes|issues)([/_.-]|$)",
     re.IGNORECASE,
 )

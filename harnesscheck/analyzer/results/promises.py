@@ -17,10 +17,10 @@ MOST_TEXT = 200_000  # characters of docs that are searched, nearest the root fi
 # Said of a whole procedure, these cover whatever their section told the reader to set.
 _SWEEPING = re.compile(r"\b(unchanged|as-is|out of the box|no (other|further|code) changes)\b", re.IGNORECASE)
 _GUARANTEE = re.compile(
-    rf"(?<!-)\b(never|only|every|always|cannot|guarantee[sd]?|ensures?)\b(?!-)|{_SWEEPING.pattern}", re.IGNORECASE
+    rf"(?<!-)\b(never|only|every|always|cannot|guarantee[sd]?|ensures)\b(?!-)|{_SWEEPING.pattern}", re.IGNORECASE
 )
 _GAIN = re.compile(
-    r"\d%? ?(→|->) ?\d|\b(improv|outperform|beat|boost|gain|rais|ris|rose|lift|jump)\w*\b.{0,80}?\d(%|\.\d|x\b| ?pp\b)"
+    r"(?<![\w.])(?<!version )[\d.]+%? ?(→|->) ?\d|\b(improv|outperform|beat|boost|gain|rais|ris|rose|lift|jump)\w*\b.{0,80}?\d(%|\.\d|x\b| ?pp\b)"
     r"|\d(%|x| ?pp)\W{1,4}(\w+ )?(improvement|better|gain|higher|fewer)",
     re.IGNORECASE,
 )
@@ -31,7 +31,7 @@ _ABOUT_A_HARNESS = re.compile(
     re.IGNORECASE,
 )
 _NOT_A_STATEMENT = re.compile(
-    r"^\W*(never|always|only (use|run|set)|do|don't|use|run|set|pass|make|ensure|add|keep|see|if|to|note|please)\b"
+    r"^\W*(never|always|only (use|run|set)|do|don't|use|run|set|pass|make|ensure|add|keep|see|open|if|to|note|please)\b"
     r"|\b(you|your|should|must|may|might|will|would|not only)\b|[?:]$",
     re.IGNORECASE,
 )
@@ -115,7 +115,7 @@ def _sentences(program: Program) -> tuple[list[_Sentence], int]:
     chosen = [
         page
         for page in pages(program)
-        if (re.match(r"docs?/|[^/]*$", page.path) or RESULTS.search(page.path))
+        if (re.match(r"(docs?|reports?|results?)/|[^/]*$", page.path) or RESULTS.search(page.path.rpartition("/")[2]))
         and describes_present(page.path)
         and not _FOR_CONTRIBUTORS.search(page.path)
     ]
@@ -137,8 +137,9 @@ def _promised(page: Page) -> Iterator[_Sentence]:
             continue
         for found in _SENTENCE.finditer(passage.text):
             text = " ".join(found[0].split())
-            gain = _GAIN.search(text)
-            trigger = gain or (_ABOUT_A_HARNESS.search(text) and (_SWEEPING.search(text) or _GUARANTEE.search(text)))
+            own = re.sub(r'["“][^"”]*["”]', "", text)  # what it quotes is not its promise
+            gain = _GAIN.search(own)
+            trigger = gain or (_ABOUT_A_HARNESS.search(own) and (_SWEEPING.search(own) or _GUARANTEE.search(own)))
             if trigger and len(text) < 400 and text.count(" ") > 2 and not _NOT_A_STATEMENT.search(text):
                 at = Evidence(page.path, passage.line_at(found.start()), passage.line_at(found.end()))
                 starts = [each.line for each in page.markdown.blocks if each.kind == "heading" and each.line < at.line]

@@ -9,7 +9,7 @@ import jmespath
 from jmespath.functions import Functions
 from jmespath.visitor import Options, TreeInterpreter
 
-from harnesscheck.sources.numbers import agree, combine, mean, number, total
+from harnesscheck.sources.numbers import agree, as_number, combine, mean, total
 
 _ARITHMETIC = {"add": operator.add, "sub": operator.sub, "mul": operator.mul, "div": operator.truediv}
 
@@ -25,16 +25,17 @@ class Queries(TreeInterpreter):
         super().__init__(Options(custom_functions=_Functions()))
         self._found: set[str] = set()
         self._missing: dict[str, list[str]] = {}
+        self._too_short = ""
         self.unordered = ""  # a comparison since the last query began that had no numbers to compare
         self.compared = ""  # the values of its last comparison
 
     def run(self, expression: str, value: Any) -> Any:
-        self.unordered = self.compared = ""
+        self.unordered = self.compared = self._too_short = ""
         try:
             return self.visit(jmespath.compile(expression).parsed, value)
         except (ValueError, TypeError, ArithmeticError, RecursionError) as error:
             self.check_names()
-            problem = " ".join(str(error).split())[:200].rstrip(" ^")
+            problem = self._too_short or " ".join(str(error).split())[:200].rstrip(" ^")
             raise UndecidedError(f"`{expression}` cannot be evaluated: {problem}") from error
 
     def check_names(self) -> None:
@@ -52,6 +53,11 @@ class Queries(TreeInterpreter):
             return None
         self._found.add(name)
         return value[key]
+
+    def visit_index(self, node: Any, value: Any) -> Any:
+        if isinstance(value, list) and not -len(value) <= node["value"] < len(value):
+            self._too_short = f"it asks for item [{node['value']}] of a list of {len(value)}"
+        return super().visit_index(node, value)
 
     def visit_comparator(self, node: Any, value: Any) -> Any:
         left, right = (self.visit(child, value) for child in node["children"])
@@ -89,12 +95,6 @@ def find_key(value: Any, name: str) -> Any:
 
 def folded(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.lower()) or name
-
-
-def as_number(value: Any) -> float | None:
-    if isinstance(value, str):
-        return number(value)
-    return value if isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e300 else None
 
 
 def shown(value: Any) -> str:

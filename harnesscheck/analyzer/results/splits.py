@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -25,17 +25,23 @@ _TASK_ID = re.compile(r"(task|instance|problem|question)[_ ]?id", re.IGNORECASE)
 _SHORTEST_EXAMPLE = 16  # characters; a shorter row is a label or a few numbers, which repeat by chance
 
 
-@dataclass(frozen=True)
+@dataclass
 class Split:
-    """Examples and ids map to where they first are: a line, or the way to them in a JSON file."""
+    """A row is at a line, or at the end of a way into a JSON file. Only the hashes of its fields are kept."""
 
     path: str
     name: str
     role: str
-    size: int
-    examples: dict[int, int | Keys]  # by hash, so that the rows need not be kept
-    ids: dict[str, int | Keys]
-    has_content: bool
+    rows: list[tuple[int | Keys, dict[str, int]]] = field(default_factory=list)
+    ids: dict[str, int | Keys] = field(default_factory=dict)
+    columns: set[str] = field(default_factory=set)
+    texts: set[str] = field(default_factory=set)  # the columns that hold free text
+
+    def examples(self, other: "Split") -> dict[tuple[int | None, ...], int | Keys]:
+        """By the columns that both have. Rows that are mostly alike are labels or settings, not examples."""
+        columns = sorted(self.columns & other.columns) if self.texts & other.texts else []
+        found = {tuple(map(fields.get, columns)): where for where, fields in reversed(self.rows)}
+        return dict(reversed(found.items())) if columns and 2 * len(found) > len(self.rows) else {}
 
     def at(self, program: Program, where: int | Keys, note: str) -> Evidence:
         line = where if isinstance(where, int) else json_line(program.snapshot.text(self.path), where)
@@ -102,25 +108,24 @@ def _listed(value: Any) -> Iterator[tuple[Keys, Any]]:
 
 
 def _split(path: str, name: str, rows: Iterable[tuple[int | Keys, Any]]) -> Split:
-    examples: dict[int, int | Keys] = {}
-    ids: dict[str, int | Keys] = {}
-    size, has_content = 0, False
+    split = Split(path, name, _NAMES[name])
     for where, row in rows:
-        size += 1
-        if isinstance(row, dict):
-            content = {key.lower(): value for key, value in row.items() if not _BOOKKEEPING.fullmatch(key)}
-            texts = [value for value in content.values() if isinstance(value, str | list | dict)]
-            if any(len(text := str(value)) >= _SHORTEST_EXAMPLE and _is_free(text) for value in texts):
-                examples.setdefault(hash(json.dumps(content, sort_keys=True)), where)
-                has_content = True
-            row = next(
-                (value for key, value in row.items() if _TASK_ID.fullmatch(key)), None if content else row.get("id")
-            )
-        if isinstance(row, str | int) and row != "":
-            ids.setdefault(str(row), where)
-    # Rows that are mostly alike within one split are labels or settings, told apart only by their ids.
-    return Split(path, name, _NAMES[name], size, examples if 2 * len(examples) > size else {}, ids, has_content)
+        fields = {key.lower(): _text(value) for key, value in row.items()} if isinstance(row, dict) else {}
+        content = {key: text for key, text in fields.items() if not _BOOKKEEPING.fullmatch(key)}
+        split.rows.append((where, {key: hash(text) for key, text in content.items()}))
+        split.columns.update(content)
+        split.texts.update(key for key, text in content.items() if _is_free_text(text))
+        named = [text for key, text in fields.items() if _TASK_ID.fullmatch(key) or (key == "id" and not content)]
+        if task := _text(row) if isinstance(row, str | int) else next(iter(named), ""):
+            split.ids.setdefault(task, where)
+    return split
 
 
-def _is_free(text: str) -> bool:
-    return not text.isidentifier() or not text.isascii()
+def _text(value: Any) -> str:
+    """The same however it is spaced, and whether a number is stored as one or as text."""
+    text = json.dumps(value, sort_keys=True) if isinstance(value, dict | list) else "" if value is None else str(value)
+    return " ".join(text.split())
+
+
+def _is_free_text(text: str) -> bool:
+    return len(text) >= _SHORTEST_EXAMPLE and not (text.isascii() and text.replace(".", "_").isidentifier())

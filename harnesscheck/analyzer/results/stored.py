@@ -29,7 +29,8 @@ class Stored:
         self.value = values[0] if self.paths == [pattern.removeprefix("./")] else values
 
     def at(self, row: Any = None, note: str = "") -> Evidence:
-        path, line = self._places.get(id(row)) or next(self._in_trees(row), (self.paths[0], 1))
+        start = next(iter(self._places.values()), (self.paths[0], 1))
+        path, line = self._places.get(id(row)) or next(self._in_trees(row), start)
         return Evidence(path, line, line, note)
 
     def _in_trees(self, row: Any) -> Iterator[tuple[str, int]]:
@@ -45,9 +46,12 @@ class Stored:
 
     def _load(self, path: str, table: str | int | None) -> Any:
         try:
-            return self._parse(path, self._snapshot.text(path), table)
+            value = self._parse(path, self._snapshot.text(path), table)
         except UnreadableError as error:
             raise UndecidedError(f"{path} cannot be read: {error}") from error
+        if value is None or value == []:
+            raise UndecidedError(f"{path} has no data")
+        return value
 
     def _parse(self, path: str, text: str, table: str | int | None) -> Any:
         extension = path[path.rfind(".") :].lower()

@@ -11,6 +11,7 @@ from harnesscheck.analyzer.results.experiments import Experiment, Run
 from harnesscheck.analyzer.results.library import RESULTS, JsonFile, own_files, read_json
 from harnesscheck.sources.data import Keys
 from harnesscheck.sources.gradings import arm_name, eval_name
+from harnesscheck.sources.numbers import as_number, slack
 from harnesscheck.types.findings import Evidence
 
 _PASSED = ("passed", "pass_count", "total_passed", "num_passed", "n_passed", "correct", "num_correct", "n_correct")
@@ -42,7 +43,7 @@ class Figure:
         digits = len(f"{self.stated:.10f}".rstrip("0").partition(".")[2])
         is_count = isinstance(self.formulas[0], int)
         step = 0 if is_count else 10.0 ** -max(min(digits, 4), 2 if abs(self.stated) <= 1 else 0)
-        return any(abs(self.stated - value) <= step * 0.999 for value in self.formulas)
+        return any(abs(self.stated - value) <= max(step * 0.999, slack(self.stated)) for value in self.formulas)
 
     def rows_at(self, note: str) -> Evidence:
         return self.source[0].at(self.source[1], note)
@@ -126,7 +127,7 @@ def _figures(file: JsonFile, keys: Keys, counts: Counts, source: tuple[JsonFile,
             expected[name, "stddev"] = spreads and [*spreads, *(x + d for x in spreads for d in (-0.004, 0.004))]
     for names, formulas in expected.items():
         stated: Any = _object(file.value, (*keys, *names[:-1])).get(names[-1])
-        if formulas and type(stated) in (int, float) and abs(stated) < 1e15:
+        if formulas and (stated := as_number(stated)) is not None:
             scale = 100 if names[0] in _RATE and stated > 1 else 1
             yield Figure(file, (*keys, *names), stated, [value * scale for value in formulas], source, of, len(counts))
 

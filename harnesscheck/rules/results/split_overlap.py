@@ -17,19 +17,20 @@ def split_overlap(program: Program) -> Iterator[Finding]:
         for seen, held in combinations(sorted(splits, key=lambda split: ROLES.index(split.role)), 2):
             shared = _shared(seen, held) if seen.role != held.role else []
             if shared:
-                count = f"{len(shared)} of the {held.size} {held.name} examples"
+                count = f"{len(shared)} of the {len(held.rows)} {held.name} examples"
                 yield limit(
                     f"{count} {'are' if shared[1:] else 'is'} also in the {seen.name} split",
                     held.at(program, shared[0][1], f"in {held.name}"),
                     seen.at(program, shared[0][0], f"the same, in {seen.name}"),
                     withhold=f"that the whole {held.name} score is on unseen examples.",
-                    holds=f"the other {held.size - len(shared)} are not copies." * (held.size > len(shared)),
+                    holds=f"the other {len(held.rows) - len(shared)} are not copies." * (len(held.rows) > len(shared)),
                 )
 
 
 def _shared(seen: Split, held: Split) -> list[tuple[int | Keys, int | Keys]]:
-    examples = [(seen.examples[key], where) for key, where in held.examples.items() if key in seen.examples]
+    known = seen.examples(held)
+    examples = [(known[key], where) for key, where in held.examples(seen).items() if key in known]
     # Where the rows differ and both splits start from the same id, each numbers its own rows.
-    restarts = held.has_content and next(iter(held.ids), None) == next(iter(seen.ids), None)
+    restarts = held.texts and next(iter(held.ids), None) == next(iter(seen.ids), None)
     ids = [(seen.ids[key], where) for key, where in held.ids.items() if key in seen.ids and not restarts]
     return examples or ids

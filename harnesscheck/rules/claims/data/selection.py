@@ -7,8 +7,9 @@ from typing import Any, TypeVar
 import msgspec
 
 from harnesscheck.analyzer.program import Program
-from harnesscheck.analyzer.results.queries import Queries, UndecidedError, as_number, shown
+from harnesscheck.analyzer.results.queries import Queries, UndecidedError, shown
 from harnesscheck.analyzer.results.stored import Stored
+from harnesscheck.sources.numbers import as_number
 from harnesscheck.types.claims import ClaimStatus, Ruling
 from harnesscheck.types.findings import Evidence
 
