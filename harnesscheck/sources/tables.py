@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -62,6 +63,7 @@ def cell_value(text: str) -> Any:
     return {"true": True, "false": False}.get(text.lower(), text) if value is None else value
 
 
+@lru_cache(4096)
 def cell_number(text: str) -> Printed | None:
     """A number, or the rate that `k/n` is."""
     counted = ratio(text)

@@ -60,7 +60,7 @@ def commands(block: Block, sign: re.Pattern[str]) -> Iterator[Command]:
     if block.kind == "code" and language(block) in _SHELLS:
         pieces = re.finditer(r"(?:[^\n]*\\[ \t]*\n)*[^\n]+", block.text)
     elif block.kind == "paragraph":
-        pieces = re.finditer(r"(?<=`)[\w.][^`\n]* [^`\n]*(?=`)", block.text)
+        pieces = re.finditer(r"(?<=`)[\w.][^`\s]* [^`\n]*(?=`)", block.text)
     else:
         return
     for piece in (each for each in pieces if sign.search(each[0])):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import permutations
+from itertools import accumulate, permutations
 
 from harnesscheck.sources.numbers import Printed, agree, combine, mean, number, ratio, total
 from harnesscheck.sources.tables import AVERAGE, BLANK, TOTAL, Row, Table
@@ -16,6 +16,8 @@ _DIFFERENCE = re.compile(r"δ|∆|\b(delta|diff|difference|gain|change|improveme
 _RATE = re.compile(r"\b(rate|accuracy|percent|percentage)\b|%", re.I)
 _SIDE = re.compile(r"\b(before|after|initial|final|baseline|old|new|with|without|ours|optimi[sz]ed|evolved)\b", re.I)
 _WIDEST = 24  # columns, beyond which a formula could fit by chance
+_SAMPLE = 20  # rows that choose a formula
+_MOST_SUMMARIES = 20  # more are rows of data that happen to be called "mean" or "total"
 
 Values = Sequence[Printed | None]
 Formula = Callable[[Values], Printed]
@@ -51,16 +53,9 @@ def _figure(cell: str, *, rounded: bool) -> Printed | None:
     return Printed(value, 10**zeros / 2, cell) if value and digits.isdigit() and value > 1000 and zeros > 1 else value
 
 
-def _values(table: Table, row: Row) -> list[Printed | None]:
-    return [
-        _figure(cell, rounded=bool(_MEASURE.search(title) or _NOT_ADDITIVE.search(title)))
-        for title, cell in zip(table.header.cells, row.cells, strict=True)
-    ]
-
-
 def _in_summary_rows(table: Table) -> Iterator[Slip]:
     summaries = [row for row in table.rows if row.summarises]
-    for row in summaries:
+    for row in summaries if len(summaries) <= _MOST_SUMMARIES else ():
         position = table.rows.index(row)
         if 0 < position < len(table.rows) - 1 and not table.rows[position + 1].summarises and len(summaries) == 1:
             continue  # one of several measures, such as "mean" between "min" and "max"
@@ -88,9 +83,10 @@ def _columns(table: Table, body: list[Row], row: Row, column: int, is_total: boo
         if not is_total:
             yield agree(stated, mean(parts)), Slip(row, column, stated, mean(parts), "the rows above average")
             continue
-        # A table may have several sections, each with its own total.
+        # A table may have several sections, each with its own total, or unlabelled subtotals that double the sum.
         sections = sum(each.summarises for each in table.rows) > 1
-        fit = any(agree(stated, total(parts[start:])) for start in (range(len(parts)) if sections else [0]))
+        sums = accumulate(reversed(parts), lambda a, b: total([a, b])) if sections else [total(parts)]
+        fit = any(agree(stated, each) for each in (*sums, total(parts) / 2))
         pooled = min(parts) <= stated <= max(parts) or _NOT_ADDITIVE.search(title) or _DIFFERENCE.search(title)
         if fit or not pooled:
             yield fit, Slip(row, column, stated, total(parts), "the rows above add up to")
@@ -98,22 +94,24 @@ def _columns(table: Table, body: list[Row], row: Row, column: int, is_total: boo
 
 def _in_derived_columns(table: Table) -> Iterator[Slip]:
     """A column's formula is the one that most rows follow."""
-    if len(table.header.cells) > _WIDEST:
+    names = table.header.cells
+    is_derived = table.columns(_DIFFERENCE) or table.columns(_RATE) or any(map(TOTAL.fullmatch, names))
+    if len(names) > _WIDEST or not (is_derived or any(map(AVERAGE.fullmatch, names))):
         return
-    grid = [(row, _values(table, row)) for row in table.rows]
+    rounded = [bool(_MEASURE.search(title) or _NOT_ADDITIVE.search(title)) for title in names]
+    grid = [(row, [_figure(x, rounded=rounded[at]) for at, x in enumerate(row.cells)]) for row in table.rows]
     numeric = [column for column in range(len(table.header.cells)) if any(x[column] is not None for _, x in grid)]
     for column in numeric:
         others = [other for other in numeric if other != column]
-        outcomes = [_tried(grid, column, how, formula) for how, formula in _formulas(table, column, others)]
-        right, wrong = max(outcomes, key=lambda outcome: (-len(outcome[1]) if outcome[0] else -len(grid), outcome[0]),
-                           default=(0, []))  # fmt: skip
+        formulas = list(_formulas(table, column, others))
+        outcomes = [_tried(grid[:_SAMPLE], column, *formula) for formula in formulas]
+        fitting = [(len(wrong), -right, index) for index, (right, wrong) in enumerate(outcomes) if right]
         only_pair = len(others) == 2 and others == table.columns(_SIDE) and column in table.columns(_DIFFERENCE)
-        if right >= max(2 * len(wrong), 1 if only_pair else 2):
-            yield from wrong
-        elif only_pair and outcomes and len(grid) <= 2:
-            lines = set.intersection(*({slip.row.line for slip in wrong} for _, wrong in outcomes))
-            signed = (slip for slip in outcomes[0][1] if slip.stated.text[0] in "+-−")
-            yield from (slip for slip in signed if slip.row.line in lines)
+        if fitting:
+            right, wrong = _tried(grid, column, *formulas[min(fitting)[2]])
+            yield from wrong if right >= max(2 * len(wrong), 1 if only_pair else 2) else ()
+        elif only_pair and len(grid) <= 2:  # too few rows to vote, and no reading of a difference fits
+            yield from (slip for slip in outcomes[0][1] if slip.stated.text[0] in "+-−")
 
 
 def _tried(grid: list[tuple[Row, list[Printed | None]]], column: int, how: str, f: Formula) -> tuple[int, list[Slip]]:

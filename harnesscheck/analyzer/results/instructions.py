@@ -19,7 +19,7 @@ from harnesscheck.sources.usage import Command, Option, commands, option
 from harnesscheck.types.errors import UnreadableError
 
 _RUNNER = re.compile(r"((uv|poetry|pdm|pipenv|hatch) run|sudo|time|nohup) (?!-)")
-_OPTION_LIST = re.compile(r"\n *[-*|] +[`*]+(-|\w+[`*]+(.*\n?.*[Dd]efault| \|.*\|.*\|))")
+_OPTION_LIST = re.compile(r"\n *[-*|] +[`*]+(-|\w+[`*]+((?s:.{0,300})[Dd]efault| \|))")
 _STAND_IN = re.compile(r"-+((my|your|foo|some|other)[_-]?.*|x+|flags?|options?|args?|key|param)")
 _CREATES = re.compile(r"\b(creat|sav|writ|nam|call|add|generat|download|clone|cat\b|touch|cp\b|title|filename|#)", re.I)
 

@@ -20,7 +20,8 @@ _GUARANTEE = re.compile(
     rf"(?<!-)\b(never|only|every|always|cannot|guarantee[sd]?|ensures)\b(?!-)|{_SWEEPING.pattern}", re.IGNORECASE
 )
 _GAIN = re.compile(
-    r"(?<![\w.])(?<!version )[\d.]+%? ?(→|->) ?\d|\b(improv|outperform|beat|boost|gain|rais|ris|rose|lift|jump)\w*\b.{0,80}?\d(%|\.\d|x\b| ?pp\b)"
+    r"(?<![\w.])(?<!version )[\d.]+%? ?(→|->) ?\d"
+    r"|\b(improv|outperform|beat|boost|gain|rais|ris|rose|lift|jump)\w*\b.{0,80}?\d(%|\.\d|x\b| ?pp\b)"
     r"|\d(%|x| ?pp)\W{1,4}(\w+ )?(improvement|better|gain|higher|fewer)",
     re.IGNORECASE,
 )

@@ -32,10 +32,15 @@ def local_path(program: Program) -> Iterator[Finding]:
             )
 
 
+def _is_personal(path: re.Match[str]) -> bool:
+    """Containers keep working folders directly under `/home`, and a person's project lies deeper."""
+    return not _NOBODY.fullmatch(path[1]) and (not path[0].startswith("/home/") or path[0].count("/") > 3)
+
+
 def _home_paths(page: Page) -> Iterator[tuple[int, str]]:
     """Those that a link leads to, or that a report names outside its examples of code."""
     lines = [(n, line) for n, line in enumerate(page.text.split("\n"), 1) if "/home/" in line or "Users" in line]
-    found = [(n, path) for n, line in lines for path in _HOME.finditer(line) if not _NOBODY.fullmatch(path[1])]
+    found = [(n, path) for n, line in lines for path in _HOME.finditer(line) if _is_personal(path)]
     passages = [each for each in page.passages() if each.kind != "code"] if found else []
     prose = {line: each for each in passages for line in range(each.line, each.line_at(len(each.text)) + 1)}
     for number, path in found:
