@@ -301,7 +301,7 @@ BROKEN = {
         "from library import *",
         "globals().update(table)",
     ),
-    "a placeholder": ("from agent import Agent\n#: agent.py\nHOLE", "x = 1", "# The template is copied here."),
+    "a placeholder": ("HOLE\nfrom agent import Agent\n#: agent.py\n# Empty.", "", "copy(template, root / 'agent.py')"),
     "a module that is not checked in": (
         "from pkg.keys import KEY\n#: pkg/__init__.py\n\n#: HOLE\nkeys.py",
         "notes.txt",

@@ -81,14 +81,15 @@ def _lacking(program: Program, location: str, name: str) -> Scope | None:
     module = program.links.module_at(location)
     if module is None or name.startswith("__") or program.links.definitions(name, module):
         return None
-    is_placeholder = not (module.exports or module.path.endswith("__init__.py")) or module.path in program.names(
-        "const"
-    )
-    return (
-        module
-        if not is_placeholder and _is_closed(program, module) and _is_absent(program, posixpath.join(location, name))
-        else None
-    )
+    is_fixed = _is_closed(program, module) and not _is_placeholder(program, module)
+    return module if is_fixed and _is_absent(program, posixpath.join(location, name)) else None
+
+
+def _is_placeholder(program: Program, module: Scope) -> bool:
+    """Whether the code names it as a file, and so may write another in its place."""
+    texts = program.names("const")
+    is_empty = not module.exports and not module.path.endswith("__init__.py")
+    return module.path in texts or (is_empty and any(text.endswith(posixpath.basename(module.path)) for text in texts))
 
 
 def _is_closed(program: Program, module: Scope, seen: tuple[Scope, ...] = ()) -> bool:
@@ -108,11 +109,10 @@ def _is_closed(program: Program, module: Scope, seen: tuple[Scope, ...] = ()) ->
 
 def _is_absent(program: Program, location: str) -> bool:
     """Whether nothing that is compiled, generated or not checked out may stand there."""
-    if location in _stems(program) or (
-        location.split("/")[-1].islower() and mentions(posixpath.basename(location), _GENERATED)
-    ):
+    name = posixpath.basename(location)
+    if location in _stems(program) or (name.islower() and mentions(name, _GENERATED)):
         return False
-    if f"{posixpath.basename(location)}.py" in program.names("const") or is_ignored(program.snapshot, f"{location}.py"):
+    if f"{name}.py" in program.names("const") or is_ignored(program.snapshot, f"{location}.py"):
         return False
     return not any(f"{location}/".startswith(f"{each.path.rstrip('/')}/") for each in program.snapshot.passed_over)
 
