@@ -350,3 +350,17 @@ def test_omitting_calls_are_one_finding_that_names_the_setting(tree):
     assert [step.line for step in finding.evidence] == [6, 7, 8, 3]
     assert finding.subjects == ("dataset", "run.yaml#dataset")
     assert '"v1"' in finding.holds
+
+
+def test_a_flag_of_another_parser_is_not_at_hand(tree):
+    source = """
+        import argparse
+        def evaluate(model, dataset="v1"):
+            return run(model, dataset)
+        def handler(args):
+            evaluate(args.model, args.dataset)
+        parser = argparse.ArgumentParser()
+        parser.add_argument("--model")
+        evaluate(parser.parse_args().model)
+        """
+    assert not findings(tree, source, "")

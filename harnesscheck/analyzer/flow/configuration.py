@@ -48,7 +48,9 @@ def settings_at(program: Program, place: tuple[Value, str]) -> frozenset[str]:
     """The ids of the settings that lie under a key of a holder: `flag:run.py:--split`, `run.yaml#split`."""
     holder, key = place
     found = origins(program, holder, keys=(key,), derived=False, effort=_EFFORT)
-    return frozenset(each.id if each.source else each.key for each in found if each.kind in SETTINGS and each.key)
+    # A flag with no source is one that this parser does not declare.
+    held = (each for each in found if each.kind in SETTINGS and each.key and (each.source or each.kind != "flag"))
+    return frozenset(each.id if each.source else each.key for each in held)
 
 
 def also_holds(program: Program, holder: Value, draw: Draw) -> bool:
