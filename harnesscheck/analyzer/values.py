@@ -7,11 +7,13 @@ variable points at the definition that reaches it, so there are no variables lef
 import marshal
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from itertools import compress, count, repeat
+from operator import itemgetter
 from typing import Any, Literal
 
 import msgspec
 
+from harnesscheck.analyzer.lazy import lazy
 from harnesscheck.types.findings import Evidence
 
 # Each op, with its `name` and its `args`.
@@ -259,7 +261,7 @@ class Scope:
     def __repr__(self) -> str:
         return f"<{self.id}>"
 
-    @cached_property
+    @lazy
     def qualified_name(self) -> str:
         outer = self.parent.qualified_name if self.parent else ""
         return f"{outer}.{self.name}" if outer else self.name
@@ -294,25 +296,22 @@ class Scope:
         return self.__dict__[name]
 
     def _unpack(self) -> None:
-        rows, packed, exports, captured, self.unreachable = marshal.loads(self._packed)
+        # The rows are stored as columns, so that building half a million values takes no Python loop.
+        (*fields, whens), packed, exports, captured, self.unreachable = marshal.loads(self._packed)
         conditions: list[Any] = [Condition(c[0], None, None, c[3], c[4], None, c[6], self) for c in packed]
         conditions.append(None)  # what -1 finds
-        values: list[Any] = [
-            Value(op, name, args, labels, const, line, end_line, conditions[when], self, index)
-            for index, (op, name, args, labels, const, line, end_line, when) in enumerate(rows)
-        ]
-        operand = values.__getitem__
-        for value in values:
-            if value.args:
-                value.args = tuple(map(operand, value.args))
+        values: list[Any] = list(map(Value, *fields, map(conditions.__getitem__, whens), repeat(self), count()))
+        for value in compress(values, fields[2]):
+            args = value.args
+            value.args = (values[args[0]],) if len(args) == 1 else itemgetter(*args)(values)
         for condition, row in zip(conditions, packed, strict=False):
             condition.test = values[row[1]] if row[1] >= 0 else None
             condition.parent, condition.twin = conditions[row[2]], conditions[row[5]]
         self.values, self.conditions = values, conditions[:-1]
-        self.exports = {name: values[index] for name, index in exports.items()}
+        self.exports = {name: values[index] for name, index in exports.items()} if exports else exports
         self.captured = frozenset(captured)
 
-    @cached_property
+    @lazy
     def users(self) -> list[list[Value]]:
         users: list[list[Value]] = [[] for _ in self.values]
         for value in self.values:
@@ -320,7 +319,7 @@ class Scope:
                 users[operand.index].append(value)
         return users
 
-    @cached_property
+    @lazy
     def bodies(self) -> dict[Condition, list[Value]]:
         bodies: dict[Condition, list[Value]] = {}
         for value in self.values:
@@ -330,7 +329,7 @@ class Scope:
                 condition = condition.parent
         return bodies
 
-    @cached_property
+    @lazy
     def _by_op(self) -> dict[Op, list[Value]]:
         groups: dict[Op, list[Value]] = defaultdict(list)
         for value in self.values:
@@ -344,7 +343,7 @@ class Scope:
             return self._by_name.get((op, names[0]), [])
         return [value for value in values if value.name in names] if names else values
 
-    @cached_property
+    @lazy
     def _by_name(self) -> dict[tuple[Op, str], list[Value]]:
         groups: dict[tuple[Op, str], list[Value]] = defaultdict(list)
         for value in self.values:
@@ -359,7 +358,7 @@ class Scope:
     def returns(self) -> list[Value]:
         return self.find("return")
 
-    @cached_property
+    @lazy
     def definition(self) -> Value | None:
         """The "def" or "class" value that makes it, whose operands are its decorators and bases."""
         made = self.parent.find("class" if self.kind == "class" else "def", self.name) if self.parent else []

@@ -74,12 +74,13 @@ class Lowering(Control):
 
     def finish(self, line: int, end_line: int, decorators: tuple[str, ...] = (), returns: str = "") -> None:
         exports = {} if self.kind == "function" else {name: self.force(now) for name, now in self.variables.items()}
-        keys = {row[:2] for row in self.rows}
-        keys.update(("label", label) for row in self.rows if row[3] for label in row[3] if len(label) < 80)
+        columns = list(zip(*self.rows, strict=True)) or [()] * 8
+        keys = set(zip(columns[0], columns[1], strict=True))
+        keys.update(("label", label) for labels in set(columns[3]) for label in labels if len(label) < 80)
         keys.update(("condition", condition[0]) for condition in self.conditions)
-        for op, name in keys:
+        for op, name in sorted(keys):  # in one order whatever the hash seed
             self.file.note(op, name, self.number)
-        body = marshal.dumps((self.rows, self.conditions, exports, sorted(self.captured), self.unreachable))
+        body = marshal.dumps((columns, self.conditions, exports, sorted(self.captured), self.unreachable))
         self.file.scopes[self.number] = (self.name, self.kind, self.parent, line, end_line, decorators, returns, body)
 
     def statement(self, node: ast.stmt) -> None:
