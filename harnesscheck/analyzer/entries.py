@@ -47,7 +47,7 @@ def console_scripts(program: Program) -> dict[str, Scope]:
 
 def command_line(program: Program, process: Value) -> list[str]:
     """The words that a process is started with, with `*` for what is not known."""
-    first = process.argument(0, "args", "cmd")
+    first = process.argument(0, "args", "cmd", "command")
     if first is None:
         return [HOLE]
     if process.name == "create_subprocess_exec" and first.op != "star":

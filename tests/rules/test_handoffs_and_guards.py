@@ -59,6 +59,10 @@ FORMS = {
         def agent():
             return os.getenv("AGENT_ENVIRONMENT", "local")
         """,
+    "broken-handoff: a flag": {
+        "loop.py": "import subprocess\nsubprocess.run(['python', 'bench.py', '--task<<_|->>ids', '1'], check=True)",
+        "bench.py": "import argparse\nargparse.ArgumentParser().add_argument('--task-ids')",
+    },
     "broken-handoff: a file's name": """
         def save(text):
             open("out/results.json", "w").write(text)
@@ -146,6 +150,29 @@ FORMS = {
         def evaluate():
             shell("git apply change.diff")
             return count_passing()
+        """,
+    "ignored-verdict: a stage whose old results are read": {
+        "loop.py": """
+            import json, subprocess
+            def step():
+                subprocess.run(["python", "bench.py"]<<|, check=True>>)
+                return json.load(open("out/scores.json"))
+            """,
+        "bench.py": "open('out/scores.json', 'w').write(measure())",
+    },
+    "ignored-verdict: a command in a sandbox": """
+        async def solve(sandbox):
+            <<|done = >>await sandbox.exec(["git", "apply", "change.diff"])
+            <<pass|assert done.success>>
+        """,
+    "ignored-verdict: an agent that is talked to": """
+        from subprocess import PIPE, Popen
+        def score(answer):
+            return float(answer == "4")
+        def attempt(prompt):
+            agent = Popen(["agent", prompt], stdout=PIPE, text=True)
+            answer, _ = agent.communicate()
+            return score(answer)<<| if agent.returncode == 0 else None>>
         """,
     "ignored-verdict: a reply without the status of its sibling": """
         import subprocess

@@ -196,7 +196,8 @@ def _listed(program: Program, end: Step, each: Callable[[Value], list[str]]) -> 
 
 
 def _keys(program: Program, dictionary: Value, calls: Calls) -> list[str]:
-    keys, pending = [], [(dictionary, calls)]
+    keys: list[str] = []
+    pending = [(dictionary, calls)]
     for value, context in islice(pending, _MOST):
         for step in upstream(program, value, calls=context, derived=False, effort=_EFFORT):
             source = step.value

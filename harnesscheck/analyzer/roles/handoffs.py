@@ -4,9 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from posixpath import basename, dirname, splitext
 
+from harnesscheck.analyzer.effects import processes
+from harnesscheck.analyzer.entries import command_line, started_script
 from harnesscheck.analyzer.flow.fields import accesses_of, entries_of, field_uses, fields
 from harnesscheck.analyzer.flow.files import Access, accesses
-from harnesscheck.analyzer.flow.settings import variable_uses
+from harnesscheck.analyzer.flow.settings import flags, variable_uses
 from harnesscheck.analyzer.flow.texts import HOLE, same_file, texts
 from harnesscheck.analyzer.flow.upstream import upstream
 from harnesscheck.analyzer.program import Program, once
@@ -25,14 +27,15 @@ class Mismatch:
     wanted: str
     offered: str
     offer: Evidence
-    holder: str  # the file or dictionary that they are in; "" for a path or a variable
+    holder: str  # the file or dictionary that they are in; "" for a path, a flag or a variable
 
 
 def stored_key_mismatches(program: Program) -> Iterator[Mismatch]:
     """A field that is read from a file which this code writes, and that no writer puts there."""
     for file in dict.fromkeys(each.file for each in accesses(program) if each.file and each.mode == "reads"):
         writers = [each for each in accesses_of(program, file) if each.mode == "writes"]
-        if not writers or _is_shipped(program, file) or not all(fields(program, each).closed for each in writers):
+        is_ours = writers and HOLE not in basename(file) and not _is_shipped(program, file)
+        if not is_ours or not all(fields(program, each).closed for each in writers):
             continue
         offers = {use.field: _entry(use.value, use.put) for use in field_uses(program, file, "writes")}
         for reader in (each for each in accesses_of(program, file) if each.mode == "reads" and each.file == file):
@@ -107,6 +110,20 @@ def variable_mismatches(program: Program) -> Iterator[Mismatch]:
     for wanted in (name for name in read if name not in written):
         for offered in (name for name in written if name not in read and is_respelling(name, wanted)):
             yield Mismatch(read[wanted], wanted, offered, written[offered].at(f"sets `{offered}`"), "")
+
+
+def flag_mismatches(program: Program) -> Iterator[Mismatch]:
+    """A flag that a started script is given and does not declare, beside a near one that it does."""
+    for process in processes(program):
+        line = command_line(program, process)
+        script = started_script(program, process) if any(word.startswith("--") for word in line) else None
+        own = (flag for flag in flags(program) if script and flag.declaration.scope.module is script.module)
+        declared = {spelling: flag.declaration for flag in own for spelling in flag.spellings}
+        given = {word.partition("=")[0] for word in line if word.startswith("--") and HOLE not in word}
+        for word in sorted(given):
+            if not any(each.startswith(word) for each in declared):  # argparse takes any prefix
+                for twin in [each for each in declared if each not in given and is_near(each, word)][:1]:
+                    yield Mismatch(declared[twin], twin, word, process.at(f"passes `{word}`"), "")
 
 
 def path_mismatches(program: Program) -> Iterator[Mismatch]:

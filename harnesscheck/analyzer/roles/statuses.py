@@ -3,35 +3,48 @@
 from collections.abc import Iterator
 
 from harnesscheck.analyzer.effects import processes, raises_on_failure
-from harnesscheck.analyzer.entries import command_line
+from harnesscheck.analyzer.entries import command_line, started_script
 from harnesscheck.analyzer.flow.downstream import downstream
+from harnesscheck.analyzer.flow.fields import accesses_of
+from harnesscheck.analyzer.flow.files import Access, accesses
+from harnesscheck.analyzer.flow.siblings import exclusive
 from harnesscheck.analyzer.flow.steps import Step
 from harnesscheck.analyzer.program import Program, once
 from harnesscheck.analyzer.roles.checks import returned_dictionaries
 from harnesscheck.analyzer.spelling import name_of
 from harnesscheck.analyzer.values import Value
-from harnesscheck.analyzer.vocabulary.guarding import CRASH, PROMPT, STATUS
+from harnesscheck.analyzer.vocabulary.guarding import CRASH, PROMPT, SANDBOX, STATUS
 from harnesscheck.analyzer.vocabulary.scores import SCORING
 from harnesscheck.analyzer.vocabulary.words import mentions, words
 
 _WAITS = ("run", "call", "system", "run_process")  # the others leave it running
-_OUTPUT = ("stdout", "stderr", "output")
+_OUTPUT = ("stdout", "stderr", "output", "communicate")
+_KEEPS_TEXT = ("strip", "decode", "lower", "str", "communicate", "wait_for")
 _SHELLS = ("bash", "sh", "-c", "-lc", "python", "python3")
 _DEEPEST_WRAPPER = 2
 
 
 @once
-def quiet_commands(program: Program) -> list[Value]:
-    """Calls that run a command to its end and return how it went, directly or through a wrapper."""
-    direct = [each for each in processes(program) if each.name in _WAITS and not raises_on_failure(program, each)]
-    found = layer = [*direct, *program.find("call", "exec_run")]
+def quiet_commands(program: Program) -> dict[Value, Value]:
+    """Calls that run a command and do not raise if it fails, each with the library call that does the running."""
+    direct = [each for each in processes(program) if _is_awaited(each) and not raises_on_failure(program, each)]
+    remote = [each for each in program.find("call", "exec_run", "exec") if _is_in_a_sandbox(program, each)]
+    found = layer = {each: each for each in (*direct, *remote)}
     for _ in range(_DEEPEST_WRAPPER):
-        wrappers = dict.fromkeys(each.scope for each in layer if _is_handed_back(each))
-        layer = [
-            link.call for each in wrappers for link in program.links.incoming(each) if "check" not in link.call.labels
-        ]
-        found = [*found, *layer]
-    return list(dict.fromkeys(found))
+        wrappers = {call.scope: process for call, process in layer.items() if _is_handed_back(call)}
+        callers = ((link.call, process) for each, process in wrappers.items() for link in program.links.incoming(each))
+        layer = {call: process for call, process in callers if "check" not in call.labels}
+        found = found | layer
+    return found
+
+
+def _is_awaited(process: Value) -> bool:
+    return process.name in _WAITS or any(use.name == "communicate" for use in _uses(process))
+
+
+def _is_in_a_sandbox(program: Program, call: Value) -> bool:
+    named = call.receiver is not None and (call.name == "exec_run" or mentions(name_of(call.receiver), SANDBOX))
+    return named and "check" not in call.labels and not program.links.outgoing(call)
 
 
 def _is_handed_back(command: Value) -> bool:
@@ -55,8 +68,8 @@ def is_discarded(program: Program, call: Value) -> bool:
 
 def _only_output_read(command: Value) -> list[Value]:
     """The reads of what it printed, if those are all that is read of it."""
-    uses = list(_uses(command))
-    return uses if all(use.op == "attr" and use.name in _OUTPUT for use in uses) else []
+    uses = [use for use in _uses(command) if use.name not in ("kill", "terminate")]
+    return uses if all(use.op in ("attr", "call") and use.name in _OUTPUT for use in uses) else []
 
 
 def command_words(program: Program, command: Value) -> set[str]:
@@ -65,6 +78,17 @@ def command_words(program: Program, command: Value) -> set[str]:
     if not any(map(words, typed)):
         typed = [name_of(each) for argument in command.positional for each in argument.ancestors()]
     return {word for text in typed for word in words(text)}
+
+
+def result_read_after(program: Program, command: Value) -> tuple[Access, Access] | None:
+    """A later read, in the same function, of a file that the started script writes; and that write."""
+    later = [each for each in accesses(program) if each.site.scope is command.scope and each.site.index > command.index]
+    script = started_script(program, quiet_commands(program)[command]) if later else None
+    for read in (each for each in later if script and each.mode == "reads" and not exclusive(each.site, command)):
+        for write in accesses_of(program, read.file):
+            if script and write.mode == "writes" and write.site.scope.module is script.module:
+                return read, write
+    return None
 
 
 def graded_output(program: Program, command: Value) -> Value | None:
@@ -76,7 +100,7 @@ def graded_output(program: Program, command: Value) -> Value | None:
     def is_parsed(step: Step) -> bool:  # a crash's text does not parse, so it does not get past this
         value = step.value
         is_library = value.op == "call" and not step.keys and not program.links.outgoing(value)
-        return value.op == "compare" or (is_library and value.name not in ("strip", "decode", "lower", "str"))
+        return value.op == "compare" or (is_library and value.name not in _KEEPS_TEXT)
 
     walks = (downstream(program, each, stop=is_parsed, effort=150) for each in _only_output_read(command))
     reached = [step.value for walk in walks for step in walk if not step.keys and step.value.op == "param"]

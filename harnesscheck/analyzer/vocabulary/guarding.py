@@ -6,11 +6,12 @@ from harnesscheck.analyzer.vocabulary.words import terms
 CHECKS = terms("check validate verify gate guard audit")
 PROBING = terms("if whether is has for exists available")
 # Commands that put in place what is then judged, and those whose failure is expected or harmless.
-PREPARING = terms("setup init install apply patch build compile prepare")
+PREPARING = terms("setup init install apply patch build compile prepare checkout")
 TIDYING = terms("cleanup clean teardown kill stop remove rm close shutdown")
 # What an agent or a model is started with, and a function that looks through its output for a crash.
 PROMPT = terms("prompt instruction instructions question")
 CRASH = terms("error errors failure crash crashed")
+SANDBOX = terms("sandbox container env environment")
 STATUS = terms("status returncode code rc success ok")
 VALIDITY = terms("valid validity feasible feasibility legal")
 

@@ -8,6 +8,7 @@ from harnesscheck.analyzer.flow.texts import HOLE
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.handoffs import (
     Mismatch,
+    flag_mismatches,
     passed_key_mismatches,
     path_mismatches,
     stored_key_mismatches,
@@ -19,7 +20,14 @@ from harnesscheck.analyzer.vocabulary.handoffs import PROVENANCE
 from harnesscheck.rules.registry import rule
 from harnesscheck.types.findings import Finding, limit
 
-_MISMATCHES = (setting_mismatches, stored_key_mismatches, passed_key_mismatches, path_mismatches, variable_mismatches)
+_MISMATCHES = (
+    setting_mismatches,
+    stored_key_mismatches,
+    passed_key_mismatches,
+    path_mismatches,
+    flag_mismatches,
+    variable_mismatches,
+)
 
 
 @rule("broken-handoff")

@@ -8,6 +8,7 @@ from harnesscheck.analyzer.roles.statuses import (
     graded_output,
     is_discarded,
     quiet_commands,
+    result_read_after,
     sibling_with_status,
 )
 from harnesscheck.analyzer.roles.tautologies import tautologies
@@ -70,13 +71,7 @@ def _dropped_statuses(program: Program) -> Iterator[Finding]:
     for command in (each for each in quiet_commands(program) if not _is_tidying(each)):
         name, dropped = command.scope.name, command.at("its exit status is never read")
         if is_discarded(program, command):
-            said = command_words(program, command) if mentions(name, SCORING) else set()
-            if said & PREPARING and not said & TIDYING:
-                yield limit(
-                    f"`{name}` goes on to judge when a command that prepares the run has failed",
-                    dropped,
-                    withhold="that a failure here is the candidate's.",
-                )
+            yield from _unchecked_step(program, command)
         elif graded := graded_output(program, command):
             yield limit(
                 f"When the command in `{name}` crashes, `{graded.scope.name}` scores whatever it printed",
@@ -91,6 +86,27 @@ def _dropped_statuses(program: Program) -> Iterator[Finding]:
                 sibling.at(f"`{sibling.scope.name}` reports a status"),
                 withhold="that its callers can tell a failed command from a successful one.",
             )
+
+
+def _unchecked_step(program: Program, command: Value) -> Iterator[Finding]:
+    name, said = command.scope.name or command.scope.path, command_words(program, command)
+    dropped = command.at("its exit status is never read")
+    prepares = said >= {"git", "apply"} or (mentions(name, SCORING) and said & PREPARING)
+    if prepares and not said & (TIDYING | {"true"}):  # `|| true` says that failing is expected
+        yield limit(
+            f"`{name}` goes on when a command that prepares the run has failed",
+            dropped,
+            withhold="that a failure after this is the candidate's.",
+        )
+    elif stale := result_read_after(program, command):
+        read, write = stale
+        yield limit(
+            f"When {write.site.scope.path} fails, `{name}` goes on with whatever {read.file} held before",
+            dropped,
+            write.site.at("writes the file, if it gets this far"),
+            read.site.at("reads it"),
+            withhold=f"that {read.file} is from this run.",
+        )
 
 
 def _lost_exit_codes(program: Program) -> Iterator[Finding]:
