@@ -40,7 +40,7 @@ def locate(quote: str | None, cited: Citation, files: Files, *, loosely: bool = 
     path = cited.path
     if quote is None and not cited.ranges and path in [found.rstrip("/") for found in files.resolve(path)]:
         return Placement("found", path)
-    if any(f"{path}/".startswith(f"{each.path}/") for each in files.snapshot.passed_over):
+    if files.is_out_of_reach(path):
         return Placement("unverified", path, reason="is behind a link or in a submodule")
     if path not in files.snapshot:
         return Placement("missing", path, reason=f"cites `{path}`, which is not a file in the source")

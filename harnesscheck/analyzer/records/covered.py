@@ -8,7 +8,7 @@ from harnesscheck.analyzer.records.audit import Audit
 from harnesscheck.analyzer.records.stored import file_of, same_file
 from harnesscheck.types.graph import Edge, Node
 
-_EXCLUDED = re.compile(r"(^|\| )(excluded|out of scope|outside|not included)\b", re.IGNORECASE)
+_EXCLUDED = re.compile(r"(\w+ly )?(excluded|out of scope|outside|not included)\b", re.IGNORECASE)
 
 
 class Covered:
@@ -23,18 +23,18 @@ class Covered:
             span for span in audit.records.mentions if (span.member, span.line) in rows and " | " not in span.before
         ]
         self.excluded = tuple(path for span in spans for path in audit.files.resolve(span.text))
-        self.spans = {span.text for span in audit.mentions}
+        self.spans = {span.text for span in audit.mentions if not boundary or span.member != boundary.name}
         self.quoted = "\n".join(quote.text or "" for quote in audit.records.quotes)
 
     def missed_entries(self) -> list[Node]:
         """Those that store something, start something or ask a model, in files that the records never name."""
-        named = {path for footing in self.audit.footings.values() for path in footing.paths}
+
         acting = {
             edge.source
             for edge in self.wiring.edges
             if edge.relation in ("writes", "starts") or self.wiring.nodes[edge.target].kind == "model"
         }
-        entries = [node for node in self._in_scope("entry") if node.path not in named]
+        entries = [node for node in self._in_scope("entry") if node.path not in self.cited]
         return self._ranked(node for node in entries if self.wiring.called_from({node.id}) & acting)
 
     def missed_guards(self) -> list[Node]:

@@ -61,6 +61,10 @@ class Files:
         exact = [path for path in candidates if path.rstrip("/") == name]
         return exact or [path for path in candidates if path.rstrip("/").endswith(f"/{name}")]
 
+    def is_out_of_reach(self, path: str) -> bool:
+        """Behind a link or in a submodule, so that it may well exist."""
+        return any(f"{path}/".startswith(f"{each.path}/") for each in self.snapshot.passed_over)
+
     def evidence(self, path: str, line: int, end_line: int, note: str) -> Evidence:
         lines = (self.text(path) or "").split("\n")
         return Evidence(path, line, end_line, note, "\n".join(lines[line - 1 : end_line]))

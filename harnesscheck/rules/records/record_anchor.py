@@ -60,7 +60,7 @@ def _words(mention: Mention, audit: Audit) -> list[str]:
     """What the source's text must hold for the span to stand."""
     if not names.is_path(mention.text):
         return names.words_to_find(mention.text)
-    if audit.files.resolve(mention.text):
+    if audit.files.resolve(mention.text) or audit.files.is_out_of_reach(mention.text):
         return []
     path = PurePosixPath(mention.text)
     if names.is_code_file(mention.text) and (mention.source or audit.files.resolve(path.name)):

@@ -39,7 +39,9 @@ def _uncovered(kind: str, ranked: Sequence[tuple[str, Evidence]]) -> Iterator[Fi
 
 
 def _defined(node: Node, audit: Audit) -> Evidence:
-    return audit.files.evidence(node.path, node.line, node.line, f"`{node.id}`")
+    blocks = audit.units_named(node.path, "__main__") if node.id == node.path else []
+    line = blocks[0].line if blocks else node.line
+    return audit.files.evidence(node.path, line, line, f"`{node.id}`")
 
 
 def _lumps(audit: Audit) -> Iterator[Finding]:
