@@ -46,6 +46,6 @@ def _home_paths(page: Page) -> Iterator[tuple[int, str]]:
     for number, path in found:
         if (passage := prose.get(number)) and not _NOT_EVIDENCE.search(passage.text):
             is_link = re.search(r"(\]\(<?|href=.)(file://)?$", path.string[: path.start()])
-            is_report = RESULTS.search(" ".join((page.path, *passage.headings)))
+            is_report = RESULTS.search(" ".join((page.path, *passage.headings, passage.text.partition(path[0])[0])))
             if is_link or (is_report and _CITES.search(" ".join((passage.text, *passage.headings[-1:])))):
                 yield number, path[0].rstrip(".,;:")
