@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import harnesscheck
-from harnesscheck.cli import COMMANDS
+from harnesscheck.cli import COMMANDS, main
 from harnesscheck.rules.pages import page_files
 
 FORMATS = ["terminal", "json", "markdown", "html", "sarif", "github"]
@@ -182,3 +182,15 @@ def test_starting_up_loads_no_analysis():
 
 def test_every_public_name_loads():
     assert all(getattr(harnesscheck, name) is not None for name in dir(harnesscheck) if not name.startswith("_"))
+
+
+def test_progress_goes_to_a_terminal_and_not_into_the_report(tree, gate, monkeypatch, capsys):
+    monkeypatch.setattr("harnesscheck.cli.progress._PATIENCE", 0)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+
+    with pytest.raises(SystemExit):
+        main(["review", str(tree({"gate.py": gate})), "--format", "json"])
+
+    report, progress = capsys.readouterr()
+    assert json.loads(report)["blockers"] and re.search(r"\d+/\d+", progress)
