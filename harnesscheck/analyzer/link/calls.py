@@ -147,12 +147,12 @@ class Links(Names):
         return [value for scope in self.code.index(op).get(name, ()) for value in scope.find(op, name)]
 
     def _spellings(self, function: Scope) -> list[str]:
-        """The names that a call of it can have."""
+        """The names that a call of it can have. `table[key]()` has none."""
         cls = function if function.kind == "class" else function.owner if function.name == "__init__" else None
         names = [each.name for each in (cls, *self.subclasses(cls))] if cls else [function.name]
         renaming = ((scope, name) for name in names for scope in self.code.index("renamed").get(name, ()))
         aliases = [user.name for scope, name in renaming for each in scope.find("import", name) for user in each.users]
-        return list(dict.fromkeys([*names, *aliases, *(["cls", "__init__"] if cls else [])]))
+        return list(dict.fromkeys([*names, *aliases, "", *(["cls", "__init__"] if cls else [])]))
 
     def _calls_named(self, name: str) -> dict[Scope, list[Link]]:
         if name not in self._by_name:
