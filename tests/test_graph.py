@@ -178,6 +178,25 @@ FILES = {
         """,
         {"guide.md": ("", "load")},
     ),
+    "a counter": (
+        """
+        def save(states, start=0):
+            number = start
+            for state in states:
+                number += 1
+                open(f"out/step_{number}.json", "w").write(state)
+        """,
+        {"out/step_*.json": ("save", "")},
+    ),
+    "a loader that is picked from a table": (
+        """
+        def load_quiz(split="test"):
+            return open(f"quiz/{split}.jsonl").read()
+        def main(task):
+            return {"quiz": load_quiz}[task]("train")
+        """,
+        {"quiz/train.jsonl": ("", "load_quiz")},
+    ),
     "libraries that write": (
         """
         import logging, tarfile, numpy, torch

@@ -49,6 +49,8 @@ def file_id(program: Program, file: str) -> str:
 
 def _fullest(file: str, spellings: list[str]) -> str:
     """The file's own spelling, if that fits several others."""
+    if file.startswith(f"{HOLE}/") and file[2:] in spellings and "/" in file[2:]:
+        file = file[2:]
     fuller = [each for each in spellings if _spells_out(each, file)]
     fullest = [each for each in fuller if not any(_spells_out(other, each) for other in fuller)]
     return fullest[0] if len(fullest) == 1 else file

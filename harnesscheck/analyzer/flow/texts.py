@@ -126,7 +126,8 @@ def _of(program: Program, end: Step, depth: int) -> Iterable[str]:
         return texts(program, operand, end.calls, depth)
 
     def joined(separator: str, operands: Iterable[Value]) -> Iterable[str]:
-        return map(separator.join, islice(product(*map(each, operands)), _MOST))
+        pieces = ([HOLE] if _counts(_possible(program, one, end.calls, depth)) else each(one) for one in operands)
+        return map(separator.join, islice(product(*pieces), _MOST))
 
     def as_path(operands: Sequence[Value]) -> Iterable[str]:
         """A folder's name that is only sometimes known is a variable, and not the values that happen to show."""
@@ -171,6 +172,11 @@ def _of(program: Program, end: Step, depth: int) -> Iterable[str]:
             suffix = each(value.args[1])[0]
             return [text if "tmp" in suffix else posixpath.splitext(text)[0] + suffix for text in each(value.args[0])]
     return ()
+
+
+def _counts(possible: list[str]) -> bool:
+    """A counter is known only at its start."""
+    return any(HOLE in text for text in possible) and all(not text.strip("*0123456789") for text in possible)
 
 
 def _as_variable(names: list[str]) -> list[str]:
