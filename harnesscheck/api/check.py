@@ -16,7 +16,7 @@ from harnesscheck.rules.registry import Rule
 from harnesscheck.rules.suppression.known import fingerprints, match_known, without_known
 from harnesscheck.rules.suppression.policy import Policy
 from harnesscheck.sources.baseline import Fingerprint
-from harnesscheck.sources.history import before_change, folder_of
+from harnesscheck.sources.history import before_change
 from harnesscheck.sources.settings import read_settings
 from harnesscheck.sources.target import Target, open_target
 from harnesscheck.types.report import Report
@@ -71,6 +71,5 @@ def check(
     return replace(
         without_known(report, in_baseline, at_base),
         command="check",
-        subject=replace(report.subject, folder=folder_of(snapshot)),
         coverage=replace(report.coverage, notes=(*report.coverage.notes, *notes)),
     )

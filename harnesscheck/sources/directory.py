@@ -26,7 +26,8 @@ class DirectorySnapshot(Snapshot):
             if path not in self._found and os.path.lexists(root / path):
                 self._add(path)
         address = repository.web_address() if repository else None
-        super().__init__(Subject(root.name, None, address), self._found, self._passed)
+        subject = Subject(root.name, None, address, repository.prefix if repository else "")
+        super().__init__(subject, self._found, self._passed)
 
     def _walk(self) -> None:
         pending: list[tuple[str, list[tuple[str, GitIgnoreSpec]]]] = [("", [])]

@@ -90,7 +90,8 @@ class GitSnapshot(Snapshot):
                 passed_over.append(Skipped(path, "a symbolic link"))
             else:
                 self._blobs[path] = blob
-        super().__init__(Subject(name, commit, repository.web_address()), self._blobs, passed_over)
+        subject = Subject(name, commit, repository.web_address(), repository.prefix)
+        super().__init__(subject, self._blobs, passed_over)
         weakref.finalize(self, _stop, self._readers)
 
     def blob_id(self, path: str) -> str:

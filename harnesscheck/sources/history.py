@@ -1,14 +1,14 @@
-"""A snapshot's place in its repository: its folder, and the commit that a change started from."""
+"""The commit that a change started from."""
 
 from harnesscheck.sources.directory import DirectorySnapshot
-from harnesscheck.sources.git import GitSnapshot, Repository
+from harnesscheck.sources.git import GitSnapshot
 from harnesscheck.sources.snapshot import MemorySnapshot, Snapshot
 from harnesscheck.types.errors import HarnesscheckError
 
 
 def before_change(snapshot: Snapshot, since: str) -> Snapshot:
     """Where the snapshot's history left that of `since`, so that later work there is not laid at its door."""
-    repository = _repository(snapshot)
+    repository = snapshot.repository if isinstance(snapshot, DirectorySnapshot | GitSnapshot) else None
     if repository is None:
         raise HarnesscheckError(f"{snapshot.subject.name} is not a git repository, so --since has nothing to compare")
     try:
@@ -22,12 +22,3 @@ def before_change(snapshot: Snapshot, since: str) -> Snapshot:
     if repository.prefix and not repository.run("ls-tree", base, "--", repository.prefix):
         return MemorySnapshot({})  # the change added the whole folder
     return GitSnapshot(repository, base, snapshot.subject.name)
-
-
-def folder_of(snapshot: Snapshot) -> str:
-    repository = _repository(snapshot)
-    return repository.prefix if repository else ""
-
-
-def _repository(snapshot: Snapshot) -> Repository | None:
-    return snapshot.repository if isinstance(snapshot, DirectorySnapshot | GitSnapshot) else None

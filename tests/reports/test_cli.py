@@ -2,6 +2,7 @@ import json
 import os
 import pty
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -129,7 +130,19 @@ def test_annotations_are_placed_from_the_repositorys_root(tree, gate, commit, ru
     root = tree({"evals/gate.py": gate})
     commit(root)
 
-    assert run("check", root / "evals", "--format", "github").stdout.startswith("::error file=evals/gate.py,")
+    for command in (["check"], ["review"], ["review", "--rev", "HEAD"]):
+        assert run(*command, root / "evals", "--format", "github").stdout.startswith("::error file=evals/gate.py,")
+
+
+@pytest.mark.parametrize("name", ["report.md", "report.html"])
+def test_a_report_saved_in_the_target_is_not_read_as_its_docs(name, run, tmp_path):
+    root = shutil.copytree(ROOT / "examples" / "harness", tmp_path / "harness")
+
+    run("review", root, "-o", root / name)
+    first = (root / name).read_bytes()
+    run("review", root, "-o", root / name)
+
+    assert (root / name).read_bytes() == first
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ T = TypeVar("T")
 _DATA = (".json", ".jsonl", ".csv", ".tsv", ".txt")
 RESULTS = re.compile(r"result|report|summary|benchmark|leaderboard|scores|metrics", re.IGNORECASE)
 # What a model wrote, what a task shows it and what a template will become are not the harness's statements.
+_OUR_REPORT = re.compile(r'\A# harnesscheck \w+: |<meta name="generator" content="harnesscheck">')
 _NOT_STATEMENTS = re.compile(
     r"(^|/)(outputs?|_?templates?|prompts?|static|assets|public|_?site|_?build|dist|_extensions|environment|seeds?)/|samples?/"
     r"|[_.-](output|response|template|prompt)\.\w+$",
@@ -79,7 +80,7 @@ def pages(program: Program) -> list[Page]:
     paths = own_files(program, *MARKDOWN)
     paths += [path for path in own_files(program, *HTML) if RESULTS.search(path) or path.count("/") < 2]
     found = (read(program, path, partial(Page, path)) for path in sorted(paths) if not _NOT_STATEMENTS.search(path))
-    return [page for page in found if page]
+    return [page for page in found if page and not _OUR_REPORT.search(page.text, 0, 600)]
 
 
 def describes_present(name: str) -> bool:
