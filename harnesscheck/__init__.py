@@ -18,7 +18,9 @@ __version__ = VERSION
 # These load on first use, so that importing the package costs little. List each name in both places.
 if TYPE_CHECKING:
     from harnesscheck.analyzer.program import Program as Program
+    from harnesscheck.api.calibrate import calibrate as calibrate
     from harnesscheck.api.check import check as check
+    from harnesscheck.api.draft import draft as draft
     from harnesscheck.api.drift import drift as drift
     from harnesscheck.api.explain import explain as explain
     from harnesscheck.api.graph import graph as graph
@@ -29,7 +31,9 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "Program": "analyzer.program",
+    "calibrate": "api.calibrate",
     "check": "api.check",
+    "draft": "api.draft",
     "explain": "api.explain",
     "graph": "api.graph",
     "drift": "api.drift",

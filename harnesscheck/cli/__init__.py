@@ -17,6 +17,8 @@ COMMANDS = [
     "graph",
     "verify",
     "drift",
+    "draft",
+    "calibrate",
     "explain",
 ]
 COULD_NOT_RUN = 2

@@ -37,3 +37,14 @@ class ClaimResult:
     evidence: tuple[Evidence, ...] = ()
     record: str = ""
     says: Evidence | None = None  # the sentence that the claim is bound to
+
+
+@dataclass(frozen=True, slots=True)
+class Calibration:
+    """How a claim ended on each rewriting of the source. None throughout if it could not be tried."""
+
+    claim: str
+    broken: ClaimStatus | None = None
+    decoy: ClaimStatus | None = None
+    refactored: ClaimStatus | None = None
+    discriminates: bool = False  # it is supported after the refactoring, and after neither of the others

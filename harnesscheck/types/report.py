@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from harnesscheck.types.claims import ClaimResult
+from harnesscheck.types.claims import Calibration, ClaimResult
 from harnesscheck.types.findings import Finding, Level
 from harnesscheck.types.graph import Graph
 from harnesscheck.types.records import QuoteResult, RecordResult, Verification
@@ -45,6 +45,7 @@ class Report:
     records: tuple[RecordResult, ...] = ()
     quotes: tuple[QuoteResult, ...] = ()
     claims: tuple[ClaimResult, ...] = ()
+    calibrations: tuple[Calibration, ...] = ()  # of `calibrate`, one for each claim
     verification: Verification | None = None  # of `verify`
     graph: Graph | None = None  # present when the caller asked for the map
     comparisons: tuple[ArmComparison, ...] = ()  # latest first

@@ -38,6 +38,8 @@ class Action:
     left_open: dict[Value, str] = field(default_factory=dict)
     # A helper that is handed the file's name acts on the file too, but its other callers do not.
     helpers: dict[Scope, Value] = field(default_factory=dict)
+    # Filling in a field writes it only together with one of the calls that store the result.
+    stored_by: dict[Value, list[Value]] = field(default_factory=dict)
 
 
 def step_named(program: Program, text: str) -> Action:
@@ -148,6 +150,10 @@ def _on_field(program: Program, file: str, key: str, modes: tuple[str, ...], who
         raise GoneError(f"no code uses a field `{key}` of `{file}`.{hint}")
     uses = [use for use in every if use.field == key and use.access.mode in modes]
     action = Action(list(dict.fromkeys(use.put or use.value for use in uses)), whole.unclear, whole.left_open)
+    for use in uses:
+        if use.put:
+            action.stored_by.setdefault(use.put, []).append(use.access.site)
+            action.unclear[use.put] = "it fills in the field, and other code stores it"
     for access in accesses_to(program, file, modes):
         if access.mode == "writes" and any(use.access is access for use in uses):
             action.left_open[access.site] = "the whole file is written here"

@@ -153,14 +153,16 @@ def _is_dynamic(program: Program, call: Value) -> bool:
     if call.receiver or call.args[0].op == "name":
         return False
     found = (each.lookup[0].bare if each.op == "item" and each.lookup else each for each in call.args[0].alternatives())
-    return any(each.op == "call" and each.name in _LOOKS_UP for each in found)
+    return any(each.op == "call" and each.name in _LOOKS_UP and not (each.lookup and each.lookup[1]) for each in found)
 
 
 @once_each
 def _might_run(program: Program, scope: Scope) -> list[tuple[Value, Scope]]:
     found = list(_mentioned(program, scope))
     opaque = [call for call in scope.find("call") if is_unresolved(program, call)]
-    found += [(call, each) for call in opaque for each in _by_name(program).get(call.name, ())]
+    for call in opaque:
+        names = {call.name, *(each.lookup[1] for each in call.args[0].alternatives() if each.lookup and not call.receiver)}
+        found += [(call, each) for name in sorted(names) for each in _by_name(program).get(name, ())]
     if unnamed := [call for call in opaque if call.name not in _by_name(program) or not call.receiver]:
         found += [(unnamed[0], each) for each in _handed_on(program)]
     for call in scope.find("call"):

@@ -33,7 +33,11 @@ def calls(program: Program, claim: Acts) -> Ruling:
 def witnesses(program: Program, claim: Acts, verb: str) -> list[Value]:
     """Each place that makes the claim true, nearest first."""
     reach, action = reach_of(program, symbol(program, claim.by)), _action(program, claim, verb)
-    found = [site for site in action.sites if site in reach]
+    found = [
+        site
+        for site in action.sites
+        if site in reach and any(each in reach for each in action.stored_by.get(site, [site]))
+    ]
     found += [call for helper, call in action.helpers.items() if helper in reach.roots]
     return sorted(dict.fromkeys(found), key=lambda site: len(reach.way_to(site.scope)))
 

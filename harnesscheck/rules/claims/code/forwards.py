@@ -27,7 +27,7 @@ class Forwards(Form):
 
 
 def forwards(program: Program, claim: Forwards) -> Ruling:
-    target, name = symbol(program, claim.to), claim.parameter or _plain(claim.setting)
+    target, name = symbol(program, claim.to), parameter_name(claim)
     accepted = parameters(program, target)
     if not any(each.name == name or (each.op == "param" and each.const[0] == "**") for each in accepted):
         raise GoneError(f"`{claim.to}` has no parameter `{name}`.{did_you_mean(name, [p.name for p in accepted])}")
@@ -47,6 +47,10 @@ def forwards(program: Program, claim: Forwards) -> Ruling:
         return undetermined(f"not every call of `{claim.to}` can be traced to `{claim.setting}`", *unclear[:3])
     steps = [call.at(note) for call, (_, note) in given.items()]
     return unless_unread(program, supported(f"every call of `{claim.to}` is given `{claim.setting}`", *steps[:5]))
+
+
+def parameter_name(claim: Forwards) -> str:
+    return claim.parameter or _plain(claim.setting)
 
 
 def forwarding_calls(program: Program, claim: Forwards) -> list[Value]:

@@ -1,0 +1,1 @@
+"""Rewrites source in memory, for calibration. Nothing here is written to disk or run."""

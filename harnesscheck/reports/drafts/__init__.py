@@ -1,0 +1,1 @@
+"""A starting record set, written from the graph."""
