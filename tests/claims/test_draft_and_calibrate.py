@@ -1,0 +1,177 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from commonplace.lib.quote_grounding import GitPin, resolve_citations
+from commonplace.lib.quote_matching import parse_blockquotes
+
+import harnesscheck
+from harnesscheck.cli import main
+from harnesscheck.rules.claims import code
+from harnesscheck.rules.claims.data.selection import refuted, supported
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+APP = """\
+import argparse, json, os
+from dataclasses import dataclass
+
+@dataclass
+class Runner:
+    dataset: str = "v2"
+
+def is_safe(diff):
+    return "secret" not in diff
+
+def save(score):
+    with open("state/best.json", "w") as file:
+        json.dump({"score": score, "model": os.getenv("MODEL")}, file)
+
+def best():
+    with open("state/best.json") as file:
+        return json.load(file)["score"]
+
+def label():
+    return "candidate"
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--dataset")
+    args = parser.parse_args()
+    runner = Runner(dataset=args.dataset)
+    floor = best()
+    if is_safe(args.dataset):
+        save(floor + 1)
+    else:
+        print(label(), runner)
+"""
+
+
+@pytest.fixture
+def harness(tmp_path):
+    return shutil.copytree(EXAMPLES / "harness", tmp_path / "harness")
+
+
+def test_a_draft_passes_verify_and_the_upstream_validator(harness, commit, tmp_path):
+    pin = commit(harness)
+    drafted = harnesscheck.draft(harness, tmp_path / "records")
+    report = harnesscheck.verify(tmp_path / "records", harness)
+
+    assert not report.blockers and not report.coverage.skipped
+    assert not [each for each in report.findings if each.rule.startswith("record-")]
+    assert {"RT-RTE-gate", "MEM-OBJ-history", "EPI-CLM-readme-guarantee"} <= {each.id for each in report.records}
+    assert len(report.claims) == len(drafted.claims) > 10
+    assert {each.status for each in report.claims} == {"supported"}
+    text = "\n".join(file.read_text("utf-8") for file in (tmp_path / "records").glob("*.md"))
+    resolved = resolve_citations(parse_blockquotes(text), GitPin("harness", pin, harness), kind="code")
+    assert len(resolved) == len(report.quotes) and {each.status for each in resolved} == {"match"}
+    assert "Immediate return: uninspected — " in text
+
+
+def test_uncommitted_code_is_pinned_by_content_and_the_draft_is_repeatable(harness, commit):
+    commit(harness)
+    (harness / "app.py").write_text(APP)
+    harnesscheck.draft(harness, harness.parent / "first")
+    harnesscheck.draft(harness, harness / "records")
+
+    assert "kind: directory" in (harness / "records/boundary.md").read_text("utf-8")
+    assert not harnesscheck.verify(harness / "records", harness).blockers
+    for file in (harness / "records").iterdir():
+        assert file.read_bytes() == (harness.parent / "first" / file.name).read_bytes()
+
+
+def test_a_repeated_line_is_quoted_with_its_neighbours(tree, tmp_path):
+    twice = "".join(f"def {name}():\n    open('<b>log.txt', 'w').write('')\n" for name in ("one", "two"))
+    source = tree({"app.py": twice})
+    harnesscheck.draft(source, tmp_path / "records")
+    assert [each.status for each in harnesscheck.verify(tmp_path / "records", source).quotes] == ["found"]
+    assert "app.py:2" not in (tmp_path / "records/memory.md").read_text("utf-8")
+
+
+def test_a_draft_overwrites_nothing(harness, tree):
+    folder = tree({"runtime.md": "mine"}, "records")
+    result = CliRunner().invoke(main, ["draft", str(harness), "-o", str(folder)])
+    assert result.exit_code == 2 and "is not empty" in result.stderr
+    assert [(file.name, file.read_text()) for file in folder.iterdir()] == [("runtime.md", "mine")]
+
+
+def test_the_first_check_page_ends_in_a_failing_check(harness, commit):
+    commit(harness)
+    harnesscheck.draft(harness, harness / "docs/records")
+    (harness / "pyproject.toml").write_text('[tool.harnesscheck]\nrecords = ["docs/records"]\n')
+    assert harnesscheck.check(harness, update_baseline=True).exit_status() == 0
+
+    gate = harness / "gate.py"
+    gate.write_text(gate.read_text().replace("if not passes_screen(", "if False:  # not passes_screen("))
+    report = harnesscheck.check(harness)
+    assert report.exit_status() == 1 and "claim" in {each.rule for each in report.blockers}
+
+
+def calibrated(tree, claim):
+    root = tree({"app.py": APP, "notes.txt": "", "harnesscheck.yaml": f"claims:\n  - {claim}\n"})
+    report = harnesscheck.calibrate(root / "harnesscheck.yaml", root)
+    assert (root / "app.py").read_text() == APP
+    return report
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "exists: app.py::is_safe",
+        "exists: notes.txt",
+        "exists: 'flag:app.py:--dataset'",
+        "exists: 'state/best.json#score'",
+        "reads: {by: app.py::main, what: 'state/best.json#score'}",
+        "reads: {by: app.py::main, what: 'env:MODEL'}",
+        "writes: {by: app.py::main, what: 'state/best.json#score'}",
+        "writes: {by: app.py::save, what: state/best.json}",
+        "calls: {by: app.py::main, what: app.py::label}",
+        "precedes: {first: app.py::best, then: writes state/best.json}",
+        "guards: {guard: app.py::is_safe, effect: app.py::save}",
+        "fails_closed: app.py::is_safe",
+        "forwards: {setting: dataset, to: app.py::Runner}",
+        "flows: {from: 'state/best.json#score', to: app.py::save}",
+        "not: {exists: app.py::bypass}",
+        "not: {calls: {by: app.py::label, what: app.py::save}}",
+        "not: {writes: {by: app.py::best, what: state/best.json}}",
+        "not: {flows: {from: app.py::label, to: state/best.json}}",
+    ],
+)
+def test_each_predicate_is_refuted_by_its_break_and_its_decoy(tree, claim):
+    report = calibrated(tree, claim)
+    assert [(each.broken, each.decoy, each.refactored) for each in report.calibrations] == [
+        ("refuted", "refuted", "supported")
+    ], report.findings
+    assert not report.findings
+
+
+@pytest.mark.parametrize(
+    ("holds", "message"),
+    [
+        (lambda text: True, "is still supported when"),
+        (lambda text: "floor = best()" in text, "is satisfied by the old text in an unused string"),
+        (lambda text: "floor = best()" in text.split("\n")[26].split("#")[0].replace("the_", "the "), "harmless"),
+    ],
+)
+def test_a_predicate_decided_on_text_is_shown_up(tree, monkeypatch, holds, message):
+    def on_text(program, claim):
+        return (supported if holds(program.snapshot.text("app.py")) else refuted)("by its text")
+
+    monkeypatch.setitem(code.PREDICATES, "calls", (code.Acts, on_text))
+    report = calibrated(tree, "calls: {by: app.py::main, what: app.py::best}")
+    assert any(message in each.message for each in report.blockers)
+    assert not report.calibrations[0].discriminates
+
+
+@pytest.mark.parametrize("claim", ["exists: app.py::gone", "not: {guards: {guard: app.py::label, effect: app.py::save}}"])
+def test_a_claim_that_was_not_tried_is_a_limit(tree, claim):
+    report = calibrated(tree, claim)
+    assert "was not calibrated" in report.limits[0].message
+    assert not report.calibrations[0].discriminates
+
+
+def test_the_examples_claims_discriminate():
+    command = ["calibrate", str(EXAMPLES / "records"), "--source", str(EXAMPLES / "harness"), "--format", "json"]
+    calibrations = json.loads(CliRunner().invoke(main, command).stdout)["calibrations"]
+    assert calibrations and all(each["discriminates"] for each in calibrations)
