@@ -7,6 +7,7 @@ from pathlib import Path
 from harnesscheck.analyzer.codebase import Progress
 from harnesscheck.analyzer.coverage import coverage_of
 from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.workers import analysing
 from harnesscheck.api.audits import in_order
 from harnesscheck.api.claims import ClaimsFile, given_claims, own_claims
 from harnesscheck.reports.text import counted
@@ -48,8 +49,9 @@ def calibrate(
         for done, claim in enumerate(declared.claims):
             if progress:
                 progress("Calibrating", done, len(declared.claims))
-            result = decide(program, claim)
-            calibration, found = calibrate_claim(program, claim, result)
+            with analysing():
+                result = decide(program, claim)
+                calibration, found = calibrate_claim(program, claim, result)
             results.append(_with_trials(result, calibration))
             calibrations.append(calibration)
             findings += found

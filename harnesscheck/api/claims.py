@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.workers import analysing
 from harnesscheck.rules.registry import built_in
 from harnesscheck.sources.snapshot import LARGEST_FILE, TOO_LARGE, MemorySnapshot, Snapshot
 from harnesscheck.types.claims import ClaimResult
@@ -48,12 +49,12 @@ def own_claims(snapshot: Snapshot, file: ClaimsFile = None, records: Path | None
 def with_claims(program: Program, report: Report, declared: Declared, ran: Collection[str]) -> Report:
     """Adds the claims and their findings, and sets aside what is acknowledged. `ran` are the rules that looked."""
     from harnesscheck.rules.claims.acknowledging import acknowledge, stale
-    from harnesscheck.rules.claims.claim import claim_findings, decide
+    from harnesscheck.rules.claims.claim import claim_findings, decide, unknown_roles
 
     results = tuple(decide(program, claim) for claim in declared.claims)
     kept, accepted = acknowledge(program, report.findings, declared.acknowledged)
     unused = stale(program, report.findings, [each for each in declared.acknowledged if each.rule in ran])
-    findings = (*claim_findings(declared.claims, results), *kept, *unused)
+    findings = (*claim_findings(declared.claims, results), *kept, *unused, *unknown_roles(program, declared))
     ordered = tuple(sorted(findings, key=lambda each: each.level is not Level.BLOCKER))
     return replace(report, findings=ordered, claims=results, suppressed=(*report.suppressed, *accepted))
 
@@ -62,20 +63,21 @@ def audited_claims(
     program: Program | None, declared: Declared, audit: "Audit", findings: list[Finding]
 ) -> tuple[tuple[ClaimResult, ...], list[Finding], tuple[Suppressed, ...]]:
     """As `with_claims`, for a record set. A finding that contradicts a record is a blocker whoever acknowledges it."""
-    if not (declared.claims or declared.acknowledged):
+    if not declared:
         return (), findings, ()
     from harnesscheck.rules.claims.acknowledging import acknowledge, stale
-    from harnesscheck.rules.claims.claim import claim_findings, decide, undecided
+    from harnesscheck.rules.claims.claim import claim_findings, decide, undecided, unknown_roles
 
     if program is None:
         results = tuple(undecided(claim, "there is no source to decide it on") for claim in declared.claims)
         return results, [*findings, *claim_findings(declared.claims, results)], ()
-    results = tuple(decide(program, claim, audit.records.records) for claim in declared.claims)
+    with analysing():
+        results = tuple(decide(program, claim, audit.records.records) for claim in declared.claims)
     limits, accepted = acknowledge(
         program, (each for each in findings if each.level is Level.LIMIT), declared.acknowledged
     )
     blockers = [each for each in findings if each.level is Level.BLOCKER]
-    unused = stale(program, audit.source_findings, declared.acknowledged)
+    unused = [*stale(program, audit.source_findings, declared.acknowledged), *unknown_roles(program, declared)]
     return results, [*blockers, *claim_findings(declared.claims, results), *limits, *unused], tuple(accepted)
 
 

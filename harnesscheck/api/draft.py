@@ -2,12 +2,12 @@
 
 import os
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from harnesscheck.analyzer.codebase import Progress
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.records.files import Files
+from harnesscheck.analyzer.workers import analysing
 from harnesscheck.api.claims import ClaimsFile, given_claims
 from harnesscheck.api.review import review_program
 from harnesscheck.reports.drafts.claims import claims_file
@@ -39,7 +39,7 @@ def draft(
     """Writes four members and `harnesscheck.yaml` into a folder that is new or empty. The report lists them."""
     home = Path(folder)
     _require_empty(home)
-    with open_target(path, rev) as opened:
+    with open_target(path, rev) as opened, analysing():
         snapshot, declared = _committed(opened), given_claims(claims)
         program = Program(snapshot, cache=cache, progress=progress, include=declared.cited, roles=declared.roles)
         review = review_program(
@@ -63,7 +63,7 @@ def draft(
         text, results = claims_file(program, drafter.sketches)
         _create(home, writer.members() | {CLAIMS_FILE: text})
     records = tuple(RecordResult(each.id, "unverified", each.member) for each in drafter.sketches)
-    return replace(Report("draft", subject, review.coverage), records=records, claims=tuple(results))
+    return Report("draft", subject, review.coverage, records=records, claims=tuple(results))
 
 
 def _committed(snapshot: Snapshot) -> Snapshot:

@@ -52,6 +52,6 @@ def review_program(
         report = Report(
             "review", program.snapshot.subject, coverage_of(program, mapped=with_graph), findings, graph=graph
         )
-        if declared and (declared.claims or declared.acknowledged):
+        if declared:
             report = with_claims(program, report, declared, {each.id for each in chosen})
         return with_promises(program, replace(report, comparisons=comparisons))

@@ -100,6 +100,7 @@ class _Reader:
                 for each, at in zip(file.acknowledged or (), self.places("acknowledged"), strict=True)
             ),
             frozenset(found[1] for text in _strings(raw) if (found := _PYTHON_FILE.fullmatch(text))),
+            tuple(each for role in roles.__struct_fields__ for each in self.entries(role, getattr(roles, role))),
         )
 
     def claim(self, index: int, entry: Any, at: Evidence) -> Claim:
@@ -146,6 +147,10 @@ class _Reader:
                 max(each.start_mark.line for each in (entry, *(key for key, _ in entry.value))),
             )
             yield Evidence(self.name, first + 1, last + 1, excerpt="\n".join(self.lines[first : last + 1]))
+
+    def entries(self, role: str, names: list[str]) -> list[tuple[str, Evidence]]:
+        line = yaml_line(self.text, ["roles", role])
+        return [(name, Evidence(self.name, line, line, "the role", self.lines[line - 1])) for name in names]
 
     def fail(self, keys: Keys, message: str) -> NoReturn:
         raise HarnesscheckError(f"{self.name}:{yaml_line(self.text, keys)}: {message}")

@@ -35,6 +35,10 @@ class Declared:
     roles: Roles = field(default_factory=Roles)
     acknowledged: tuple[Acknowledgement, ...] = ()
     cited: frozenset[str] = frozenset()  # the Python files that it names, which are analysed wherever they live
+    named_in_roles: tuple[tuple[str, Evidence], ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.claims or self.acknowledged or self.named_in_roles)
 
     def __or__(self, other: "Declared") -> "Declared":
         ours, theirs = self.roles, other.roles
@@ -43,4 +47,5 @@ class Declared:
             Roles(ours.held_out + theirs.held_out, ours.agent_visible + theirs.agent_visible),
             (*self.acknowledged, *other.acknowledged),
             self.cited | other.cited,
+            (*self.named_in_roles, *other.named_in_roles),
         )

@@ -148,3 +148,10 @@ def test_any_claim_is_decided_or_refused_with_its_line(harness, claim):
         assert len(harnesscheck.review(harness, rules=[], claims=harness / "harnesscheck.yaml").claims) == 1
     except harnesscheck.HarnesscheckError as error:
         assert str(error).startswith("harnesscheck.yaml:1: ")
+
+
+def test_a_role_that_names_nothing_is_a_limit(tree):
+    text = "roles:\n  held_out: [data/test.jsonl, data/tset.jsonl]\n  agent_visible: [data/]"
+    root = tree({"gate.py": "", "data/test.jsonl": "{}", "harnesscheck.yaml": text})
+    (finding,) = harnesscheck.check(root).findings
+    assert "Did you mean `data/test.jsonl`" in finding.message and finding.evidence[0].line == 2

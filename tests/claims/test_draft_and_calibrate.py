@@ -1,5 +1,7 @@
 import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -11,6 +13,7 @@ import harnesscheck
 from harnesscheck.cli import main
 from harnesscheck.rules.claims import code
 from harnesscheck.rules.claims.data.selection import refuted, supported
+from harnesscheck.sources.markdown import Markdown
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 APP = """\
@@ -54,6 +57,7 @@ def harness(tmp_path):
 
 
 def test_a_draft_passes_verify_and_the_upstream_validator(harness, commit, tmp_path):
+    (harness / "README.md").write_text("# Tuner\n\nThe proposer never sees the test split of the benchmark.\n")
     pin = commit(harness)
     drafted = harnesscheck.draft(harness, tmp_path / "records")
     report = harnesscheck.verify(tmp_path / "records", harness)
@@ -98,14 +102,19 @@ def test_a_draft_overwrites_nothing(harness, tree):
 
 def test_the_first_check_page_ends_in_a_failing_check(harness, commit):
     commit(harness)
-    harnesscheck.draft(harness, harness / "docs/records")
-    (harness / "pyproject.toml").write_text('[tool.harnesscheck]\nrecords = ["docs/records"]\n')
-    assert harnesscheck.check(harness, update_baseline=True).exit_status() == 0
+    page = Markdown((EXAMPLES.parent / "docs/first-check.md").read_text("utf-8"))
+    _copying, *passing, failing = [block.text for block in page.blocks if block.info == "sh"]
+    prelude = f"""set -e
+harnesscheck() {{ PYTHONPATH='{EXAMPLES.parent}' '{sys.executable}' -m harnesscheck "$@"; }}
+git config user.name Test && git config user.email test@example.com
+"""
 
-    gate = harness / "gate.py"
-    gate.write_text(gate.read_text().replace("if not passes_screen(", "if False:  # not passes_screen("))
-    report = harnesscheck.check(harness)
-    assert report.exit_status() == 1 and "claim" in {each.rule for each in report.blockers}
+    def run(script):
+        return subprocess.run(["sh", "-c", prelude + script], cwd=harness, capture_output=True, text=True, check=False)
+
+    before, after = run("".join(passing)), run(failing)
+    assert before.returncode == 0, before.stdout + before.stderr
+    assert after.returncode == 1 and 'The claim for "Every edit is screened" is refuted' in after.stdout
 
 
 def calibrated(tree, claim):
@@ -164,7 +173,9 @@ def test_a_predicate_decided_on_text_is_shown_up(tree, monkeypatch, holds, messa
     assert not report.calibrations[0].discriminates
 
 
-@pytest.mark.parametrize("claim", ["exists: app.py::gone", "not: {guards: {guard: app.py::label, effect: app.py::save}}"])
+@pytest.mark.parametrize(
+    "claim", ["exists: app.py::gone", "not: {guards: {guard: app.py::label, effect: app.py::save}}"]
+)
 def test_a_claim_that_was_not_tried_is_a_limit(tree, claim):
     report = calibrated(tree, claim)
     assert "was not calibrated" in report.limits[0].message

@@ -166,3 +166,8 @@ def test_a_guard_imported_under_another_name(decide):
     app = "from paths import bounded as inside, load\ndef command(args):\n    load(inside(args.cohort))"
     claim = "guards: {guard: paths.py::bounded, effect: paths.py::load}"
     assert decide(claim, {"paths.py": RESOLVER, "app.py": app}).status == "supported"
+
+
+def test_a_step_inside_the_guard_is_not_shown_to_be_guarded(decide):
+    source = "def publish(): ...\ndef is_safe(diff):\n    publish()\n    return not diff"
+    assert decide("guards: {guard: app.py::is_safe, effect: app.py::publish}", source).status == "undetermined"

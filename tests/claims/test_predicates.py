@@ -93,6 +93,7 @@ CASES = {
         "reads: {by: app.py::admit, what: data/test.json}",
         "reads: {by: app.py::commit, what: data/test.json}",
         "writes: {by: app.py::admit, what: state/suite.json}",
+        "writes: {by: app.py::answers, what: 'state/suite.json#tasks'}",
         "calls: {by: app.py::main, what: 'process:git push'}",
         "calls: {by: app.py::admit, what: app.py::commit}",
         "not: {reads: {by: app.py::remember, what: data/test.json}}",

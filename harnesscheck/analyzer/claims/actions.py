@@ -17,16 +17,17 @@ from harnesscheck.analyzer.flow.texts import HOLE, same_file
 from harnesscheck.analyzer.libraries import KEEPS_ARGUMENT, KEEPS_RECEIVER
 from harnesscheck.analyzer.program import Program, once_each
 from harnesscheck.analyzer.values import Scope, Value
+from harnesscheck.analyzer.vocabulary.words import terms
 from harnesscheck.types.errors import UnreadableError
 from harnesscheck.types.spelling import did_you_mean
 
 MODES = ("reads", "writes")
 CALLED = ("process:", "model:", "library:")
-_BUILDS_A_PATH = frozenset({"join", "joinpath", "format", "with_name", "with_suffix", "get", "getenv", "append"})
-_ONLY_LOOKS = frozenset({
-    *("exists", "isfile", "is_file", "is_dir", "isdir", "dirname", "basename", "relative_to", "relpath", "stat"),
-    *("getmtime", "getsize", "makedirs", "mkdir", "endswith", "startswith", "add_argument", "option", "len"),
-})  # fmt: skip
+_BUILDS_A_PATH = terms("join joinpath format with_name with_suffix get getenv append extend add glob rglob")
+_ONLY_LOOKS = terms(
+    "exists isfile is_file is_dir isdir dirname basename relative_to relpath stat getmtime getsize makedirs mkdir "
+    "endswith startswith add_argument option len"
+)
 
 
 @dataclass

@@ -73,8 +73,6 @@ class Guarded:
         self._checks: dict[Scope, list[tuple[Value, Scope, bool]]] = {}
 
     def __call__(self, point: Value) -> bool:
-        if point.scope is self.guard:  # its own checks decide, or it takes the step in order to check
-            return True
         marks: list[Mark] = []
         for call, check, stops in self.checks(point.scope):
             if stops and _concerns(call, check, point):

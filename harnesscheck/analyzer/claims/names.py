@@ -80,8 +80,12 @@ def _flag_names(program: Program) -> Iterator[tuple[str, Definition]]:
     for flag in flags(program):
         for spelling in flag.spellings:
             name = f"flag:{flag.declaration.scope.path}:{spelling}"
-            written = flag.declaration.name if flag.declaration.op == "param" and len(flag.spellings) == 1 else spelling
-            yield name, Definition(written, flag.declaration.at(f"declares `{spelling}`"))
+            # Typer makes a flag of a parameter's name, unless a string gives it one.
+            spelt = next(
+                (each for each in flag.declaration.ancestors() if each.op == "const" and each.name == spelling),
+                flag.declaration,
+            )
+            yield name, Definition(spelt.name if spelt.op == "param" else spelling, spelt.at(f"declares `{spelling}`"))
             for choice in _choices(program, flag):
                 yield f"{name}={choice.name}", Definition(choice.name, choice.at(f"is a choice of `{spelling}`"))
 

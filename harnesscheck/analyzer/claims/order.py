@@ -58,6 +58,8 @@ def survey(program: Program, step: Action, within: Reach | None, is_covered: IsC
     """Climbs from each place that takes the step until the way is covered, or reaches a start without being so."""
     found = Survey()
     starts = set(within.roots[:1] if within else entry_points(program))
+    if within and within.roots[0].kind == "class":
+        starts.update(method for method in within.roots if not method.name.startswith("_"))
     pending = [([site], True) for site in step.sites] + [([site], False) for site in step.unclear]
     seen = set()
     for way, certain in pending:

@@ -128,7 +128,7 @@ def loose_callers(program: Program, scope: Scope) -> list[Value]:
 
 def is_unresolved(program: Program, call: Value) -> bool:
     """Whether it might run first-party code that the links do not show."""
-    if program.links.outgoing(call):
+    if program.links.outgoing(call) or (call.receiver and call.receiver.name == "super"):
         return False
     library = [each for each in program.links.called(call) if isinstance(each, str)]
     if not call.receiver:
@@ -161,7 +161,10 @@ def _might_run(program: Program, scope: Scope) -> list[tuple[Value, Scope]]:
     found = list(_mentioned(program, scope))
     opaque = [call for call in scope.find("call") if is_unresolved(program, call)]
     for call in opaque:
-        names = {call.name, *(each.lookup[1] for each in call.args[0].alternatives() if each.lookup and not call.receiver)}
+        names = {
+            call.name,
+            *(each.lookup[1] for each in call.args[0].alternatives() if each.lookup and not call.receiver),
+        }
         found += [(call, each) for name in sorted(names) for each in _by_name(program).get(name, ())]
     if unnamed := [call for call in opaque if call.name not in _by_name(program) or not call.receiver]:
         found += [(unnamed[0], each) for each in _handed_on(program)]

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
+from harnesscheck.analyzer.claims.actions import acting_on
+from harnesscheck.analyzer.claims.names import definitions, hint
 from harnesscheck.analyzer.claims.sentences import find_sentence
 from harnesscheck.analyzer.claims.symbols import GoneError, UnknownError
 from harnesscheck.analyzer.excerpts import with_excerpts
@@ -11,7 +13,7 @@ from harnesscheck.rules.claims import code, data
 from harnesscheck.rules.claims.code.rulings import NotInSource, undetermined
 from harnesscheck.rules.claims.data.selection import refuted
 from harnesscheck.types.claims import ClaimResult, ClaimStatus, Ruling
-from harnesscheck.types.declared import Claim
+from harnesscheck.types.declared import Claim, Declared
 from harnesscheck.types.findings import Evidence, Finding, blocker, limit
 from harnesscheck.types.spelling import did_you_mean
 
@@ -52,6 +54,21 @@ def claim_findings(claims: Iterable[Claim], results: Iterable[ClaimResult]) -> I
         else:
             continue
         yield replace(found, rule="claim", records=(claim.record,) if claim.record else ())
+
+
+def unknown_roles(program: Program, declared: Declared) -> Iterator[Finding]:
+    """A role that names nothing makes no rule look any harder."""
+    for name, at in declared.named_in_roles:
+        try:
+            if "::" in name and not definitions(program, name):
+                raise GoneError(f"the source has no `{name}`.{hint(program, name)}")
+            if "::" not in name:
+                acting_on(program, name, ())
+        except (GoneError, UnknownError) as error:
+            found = limit(
+                f"A declared role has no effect: {error}".removesuffix("."), at, withhold="that it was checked."
+            )
+            yield replace(found, rule="claim")
 
 
 def _ruling(program: Program, claim: Claim, says: Evidence | None) -> Ruling:

@@ -56,7 +56,7 @@ def guards(program: Program, claim: Guards) -> Ruling:
         loose = Preceded(program, Action(loose_callers(program, guard)))
 
         def might_be_guarded(point: Value) -> bool:
-            return hopeful(point) or loose(point) or decorated_with(program, point.scope, guard)
+            return point.scope is guard or hopeful(point) or loose(point) or decorated_with(program, point.scope, guard)
 
         if not _survey(program, claim.effect, claim.within, might_be_guarded).open_ways:
             why = [raising.at("this may raise")] if raising else []
