@@ -182,6 +182,13 @@ def test_a_claim_that_was_not_tried_is_a_limit(tree, claim):
     assert not report.calibrations[0].discriminates
 
 
+def test_the_refactoring_leaves_an_import_that_shares_a_variables_name(tree):
+    app = "def main():\n    from steps import run\n    steps = 3\n    run(steps)\n"
+    claims = "claims: [{calls: {by: app.py::main, what: steps.py::run}}]"
+    root = tree({"app.py": app, "steps.py": "def run(count): ...", "harnesscheck.yaml": claims})
+    assert harnesscheck.calibrate(root / "harnesscheck.yaml", root).calibrations[0].discriminates
+
+
 def test_the_examples_claims_discriminate():
     command = ["calibrate", str(EXAMPLES / "records"), "--source", str(EXAMPLES / "harness"), "--format", "json"]
     calibrations = json.loads(CliRunner().invoke(main, command).stdout)["calibrations"]

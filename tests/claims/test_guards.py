@@ -171,3 +171,56 @@ def test_a_guard_imported_under_another_name(decide):
 def test_a_step_inside_the_guard_is_not_shown_to_be_guarded(decide):
     source = "def publish(): ...\ndef is_safe(diff):\n    publish()\n    return not diff"
     assert decide("guards: {guard: app.py::is_safe, effect: app.py::publish}", source).status == "undetermined"
+
+
+def test_a_fallback_that_prepares_the_guards_input_counts(decide):
+    source = """
+        def cleaned(entry):
+            return None if ".." in entry else entry
+
+        def allowed_entry(entry):
+            folder = cleaned(entry)
+            if folder is None:
+                return "*"
+            return folder
+
+        class Scope:
+            def __init__(self, entries):
+                self.allowed = [allowed_entry(each) for each in entries]
+
+            def is_allowed(self, path):
+                for folder in self.allowed:
+                    if folder == "*" or path.startswith(folder):
+                        return True
+                return False
+    """
+    assert decide("fails_closed: app.py::Scope.is_allowed", source).status == "refuted"
+
+
+def test_an_item_that_is_skipped_as_none_is_not_shown_to_be_checked(decide):
+    source = """
+        def violations(paths, known):
+            found = []
+            for path in paths:
+                owner = known.get(path)
+                if owner is None:
+                    continue
+                if owner != "agent":
+                    found.append(path)
+            return found
+    """
+    assert decide("fails_closed: app.py::violations", source).status == "undetermined"
+
+
+def test_an_opt_out_can_be_a_setting_that_a_helper_reads(decide):
+    prelude = VERDICTS + "\nimport os\ndef is_on():\n    return os.getenv('GUARD') != 'off'\n"
+    source = command("if is_on():\n    assert is_safe(args.diff)\npublish()", prelude)
+    claim = "guards: {guard: app.py::is_safe, effect: app.py::publish, unless: 'env:GUARD'}"
+    assert decide(claim, source).status == "supported"
+
+
+@pytest.mark.parametrize(("fix", "status"), [("", "supported"), ("not ", "refuted")])
+def test_an_opt_out_can_share_the_guards_test(decide, fix, status):
+    source = command(f"if strict() and {fix}violations(args.diff):\n    return 1\npublish()", VERDICTS)
+    claim = "guards: {guard: app.py::violations, effect: app.py::publish, unless: app.py::strict}"
+    assert decide(claim, source).status == status

@@ -8,7 +8,8 @@ from harnesscheck.analyzer.fallbacks import Fallback, fallbacks_in
 from harnesscheck.analyzer.flow.constants import show, truth
 from harnesscheck.analyzer.flow.what_if import Effect
 from harnesscheck.analyzer.outcomes import outcomes, passes, rejections
-from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.program import Program, once
+from harnesscheck.analyzer.roles.open_guards import Opening, openings
 from harnesscheck.analyzer.values import Scope
 from harnesscheck.analyzer.verdicts import verdict_returned
 from harnesscheck.types.findings import Evidence
@@ -26,19 +27,30 @@ def endings(program: Program, guard: Scope) -> list[Ending]:
     for fallback in (each for scope in reached for each in fallbacks_in(program, scope)):
         effects = [effect for effect in fallback.effects() if effect.value.scope in reached]
         ending = _ending(program, guard, fallback, effects)
-        # None is as often a success, as in "no reason to stop", and a default that decides nothing is no failure.
-        if (
-            fallback.kind in ("error", "failed process")
-            or (fallback.kind != "none" and ending.passes is not None)
-            or (fallback.kind == "none" and ending.passes and _returns_at_once(fallback, guard))
-        ):
+        if fallback.kind == "none":  # None is as often a success, as in "no reason to stop"
+            leaves = _leaves_by(fallback, guard)
+            found += [ending] if ending.passes and "return" in leaves else []
+            found += [Ending(fallback, None)] if "continue" in leaves and ending.passes is not False else []
+        elif fallback.kind in ("error", "failed process") or ending.passes is not None:
             found.append(ending)
+    # What `fail-open` finds, where the fallback may lie in code that prepares the guard's inputs.
+    for opening in _openings(program):
+        fallback, outcome = opening.fallback, opening.outcome
+        if outcome.effect.value.scope in reached:
+            is_the_guards = any(step.value.scope is guard for step in outcome.effect.trail())
+            if is_the_guards or fallback.scope not in reached:
+                found.append(Ending(fallback, is_the_guards or None, tuple(outcome.evidence())))
     return found
 
 
-def _returns_at_once(fallback: Fallback, guard: Scope) -> bool:
-    arms = (arm for arm in guard.conditions if arm.kind == "if" and arm.line == fallback.place.line)
-    return fallback.scope is guard and any(arm.ending == "return" for arm in arms)
+@once
+def _openings(program: Program) -> list[Opening]:
+    return list(openings(program))
+
+
+def _leaves_by(fallback: Fallback, guard: Scope) -> set[str]:
+    arms = guard.conditions if fallback.scope is guard else ()
+    return {arm.ending for arm in arms if arm.kind == "if" and arm.line == fallback.place.line}
 
 
 def _ending(program: Program, guard: Scope, fallback: Fallback, effects: list[Effect]) -> Ending:

@@ -120,7 +120,7 @@ class Guarded:
         for arm in point.scope.conditions:
             if arm.kind not in ("if", "unless") or not arm.test or call not in arm.test.ancestors():
                 continue
-            for test, holds in _settled_by(arm.test, arm.kind == "if"):
+            for test, holds in self._settled_by(arm.test, arm.kind == "if", call):
                 if call not in test.ancestors() or not self._always_asks(call, test, holds):
                     continue
                 on_rejection = self._on_rejection(call, check, test)
@@ -134,7 +134,7 @@ class Guarded:
         if any(bool(each.const) is holds and not self._is_opted_out(each) for each in literals):
             return False
         made = [(call.when, call.index - 1)]
-        return bool(literals) or passed(made, test, attempts=True, optional=self._is_opt_out)
+        return bool(literals) or test.bare is call or passed(made, test, attempts=True, optional=self._is_opt_out)
 
     def _is_opted_out(self, value: Value) -> bool:
         return any(each.test and self._is_opt_out(each.test) for each in value.conditions)
@@ -155,17 +155,17 @@ class Guarded:
                 return {truth(scenario.value(test))}
         return {None}
 
-
-def _settled_by(test: Value, holds: bool) -> Iterator[tuple[Value, bool]]:
-    """The operands whose truth is known once the test's is."""
-    bare = test.bare
-    if bare.op == "not":
-        yield from _settled_by(bare.args[0], not holds)
-    elif bare.op == ("and" if holds else "or"):
-        for operand in bare.args:
-            yield from _settled_by(operand, holds)
-    elif bare.op not in ("and", "or"):
-        yield test, holds
+    def _settled_by(self, test: Value, holds: bool, call: Value) -> Iterator[tuple[Value, bool]]:
+        """The operands whose truth is known once the test's is, leaving opt-outs aside."""
+        bare = test.bare
+        if bare.op == "not":
+            yield from self._settled_by(bare.args[0], not holds, call)
+        elif bare.op in ("and", "or"):
+            operands = [each for each in bare.args if call in each.ancestors() or not self._is_opt_out(each)]
+            for operand in operands if len(operands) == 1 or bare.op == ("and" if holds else "or") else ():
+                yield from self._settled_by(operand, holds, call)
+        else:
+            yield test, holds
 
 
 def _other_ends(arm: Condition) -> bool:

@@ -31,12 +31,13 @@ def refactor(scope: Scope) -> Edit:
 
 
 def _renamable(scope: Scope) -> set[str]:
-    if scope.kind != "function" or scope.find("call", *_SEES_NAMES):
+    if scope.kind != "function" or scope.find("call", *_SEES_NAMES) or scope.find("def") or scope.find("class"):
         return set()
     binds = scope.find("bind")
-    fixed = {each.name for each in binds if each.labels or each.bare.op in ("def", "class", "import")}
-    fixed |= {each.name for each in (*scope.parameters, *scope.find("unknown"))}  # a lambda's parameters are unknowns
-    return {each.name for each in binds} - fixed - scope.captured
+    fixed = {each.name for each in binds if each.labels or each.bare.op == "import"}
+    fixed |= {each.name for each in (*scope.parameters, *scope.find("name"))}
+    fixed |= {each.name for each in scope.find("unknown")}  # a lambda's parameters
+    return {each.name for each in binds} - fixed
 
 
 @dataclass(eq=False)
@@ -50,6 +51,12 @@ class _Rewriter(cst.CSTTransformer):
         return False
 
     def visit_ClassDef(self, node: cst.ClassDef) -> bool:
+        return False
+
+    def visit_Import(self, node: cst.Import) -> bool:
+        return False
+
+    def visit_ImportFrom(self, node: cst.ImportFrom) -> bool:
         return False
 
     def leave_Name(self, original_node: cst.Name, updated_node: cst.Name) -> cst.Name:

@@ -8,6 +8,7 @@ from harnesscheck.analyzer.claims.guarding import Guarded, decorated_with, may_s
 from harnesscheck.analyzer.claims.order import IsCovered, Preceded, Survey, survey
 from harnesscheck.analyzer.claims.reach import loose_callers, reach_of
 from harnesscheck.analyzer.claims.symbols import GoneError, symbol
+from harnesscheck.analyzer.flow.downstream import downstream
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.values import Value
 from harnesscheck.rules.claims.code.rulings import undetermined, unless_unread
@@ -47,7 +48,8 @@ def precedes(program: Program, claim: Precedes) -> Ruling:
 
 def guards(program: Program, claim: Guards) -> Ruling:
     guard = symbol(program, claim.guard)
-    opt_outs = [value for value, _ in sources(program, claim.unless)] if claim.unless else []
+    switches = sources(program, claim.unless) if claim.unless else []
+    opt_outs = [step.value for value, calls in switches for step in downstream(program, value, calls=calls)]
     guarded = Guarded(program, guard, opt_outs)
     found = _survey(program, claim.effect, claim.within, guarded)
     if found.open_ways:
