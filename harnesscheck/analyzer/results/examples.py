@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import takewhile
 
 from harnesscheck.analyzer.codebase import Codebase
 from harnesscheck.analyzer.link.calls import Link, Links
@@ -13,6 +12,7 @@ from harnesscheck.analyzer.link.imports import Importer
 from harnesscheck.analyzer.program import Program, once
 from harnesscheck.analyzer.results.mentions import Drift, confirmed, current_blocks, is_placeholder
 from harnesscheck.analyzer.values import Module, Scope, Value
+from harnesscheck.analyzer.wiring.signatures import refuses
 from harnesscheck.sources.data import parse_yaml, yaml_line
 from harnesscheck.sources.markdown import Block
 from harnesscheck.sources.pages import MARKDOWN, Page
@@ -21,7 +21,6 @@ from harnesscheck.types.errors import UnreadableError
 
 _IMPORTED = re.compile(r"(?:from|import) (\w+)")
 _CONFIG_FILE = re.compile(r"[\w-]+\.ya?ml\b")
-_PLAIN_DECORATORS = ("dataclass", "staticmethod", "classmethod", "abstractmethod", "override", "runtime_checkable")
 _OPEN_MODELS = {"extra", "alias", "validation_alias", "alias_generator", "mode", "pre"}
 
 
@@ -109,28 +108,20 @@ def _may_define(links: Links, module: Scope, name: str) -> bool:
 
 def _keyword_drift(links: Links, page: Page, link: Link) -> Iterator[Drift]:
     for keyword, argument in link.call.keywords.items():
-        if keyword != "**" and all(_refuses(links, each, keyword) for each in links.outgoing(link.call)):
+        if keyword != "**" and (refuses(links, link.call, keyword) or _is_dropped(links, link, keyword)):
             text = f"passes `{keyword}` to `{link.call.name}`, which has no such parameter"
             at = page.at(argument.line if link.call.line <= argument.line <= link.call.end_line else link.call.line)
             yield Drift("keywords", f"{link.callee.id} {keyword}", at, text, link.callee.at("its signature"), keyword)
 
 
-def _refuses(links: Links, link: Link, keyword: str) -> bool:
-    callee, parameters = link.callee, links.signature(link)
-    classes = [each for each in links.called(link.call) if isinstance(each, Scope) and each.kind == "class"]
-    if any(each.name == keyword or (each.op == "param" and each.const[0] == "**") for each in parameters):
-        return False
-    family = [each for cls in classes for each in links.lineage(cls)]
-    if any(x.rpartition(".")[2] not in _PLAIN_DECORATORS for each in (callee, *family) for x in each.decorators):
-        return False
-    if any("__new__" in each.exports for each in family):
-        return False
-    if callee.kind == "function":  # a dataclass below it has an `__init__` of its own
-        return not any(cls.decorated("dataclass") for cls in takewhile(lambda cls: cls is not callee.owner, family))
+def _is_dropped(links: Links, link: Link, keyword: str) -> bool:
+    """A pydantic model takes a keyword that it has no field for, and by default forgets it."""
+    family = links.lineage(link.callee) if link.callee.kind == "class" else []
     foreign = {base for each in family for base in links.bases(each) if not isinstance(base, Scope)}
-    if foreign == {"pydantic.BaseModel"}:
-        return all(_OPEN_MODELS.isdisjoint(each.module.index.get("label", ())) for each in family)
-    return not foreign and callee.decorated("dataclass")
+    if foreign != {"pydantic.BaseModel"} or any(each.name == keyword for each in links.signature(link)):
+        return False
+    is_open = any(each.decorators or "__new__" in each.exports for each in family)
+    return not is_open and all(_OPEN_MODELS.isdisjoint(each.module.index.get("label", ())) for each in family)
 
 
 def config_drift(program: Program, page: Page) -> Iterator[Drift]:

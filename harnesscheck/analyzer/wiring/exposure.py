@@ -7,6 +7,7 @@ from harnesscheck.analyzer.effects import is_logging
 from harnesscheck.analyzer.flow.downstream import downstream
 from harnesscheck.analyzer.flow.settings import PARSES, has_dest
 from harnesscheck.analyzer.flow.steps import ANY
+from harnesscheck.analyzer.link.calls import Links
 from harnesscheck.analyzer.link.names import Instance, enclosing_class
 from harnesscheck.analyzer.program import Program, once, once_each
 from harnesscheck.analyzer.spelling import name_of
@@ -22,8 +23,8 @@ _TAKES_WHOLE = (
 )
 
 
-def has_foreign_base(program: Program, cls: Scope, known: set[str] = _PLAIN_BASES) -> bool:
-    return any(not isinstance(base, Scope) and base not in known for base in program.links.bases(cls))
+def has_foreign_base(links: Links, cls: Scope, known: set[str] = _PLAIN_BASES) -> bool:
+    return any(not isinstance(base, Scope) and base not in known for base in links.bases(cls))
 
 
 @once_each
@@ -46,7 +47,7 @@ def possible_reads(program: Program, cls: Scope, name: str) -> Iterator[Value]:
 def is_read_whole(program: Program, cls: Scope) -> bool:
     """Whether a library base, serialisation or a computed name may read any attribute of the class."""
     family = _family(program, cls)
-    if any(has_foreign_base(program, each, _PLAIN_BASES | _RECORD_BASES) for each in family):
+    if any(has_foreign_base(program.links, each, _PLAIN_BASES | _RECORD_BASES) for each in family):
         return True
     return not family.isdisjoint(_taken_whole(program))
 

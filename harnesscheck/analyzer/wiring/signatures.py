@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from harnesscheck.analyzer.link.calls import Link
+from harnesscheck.analyzer.link.calls import Link, Links
 from harnesscheck.analyzer.link.names import Bound, Instance
-from harnesscheck.analyzer.program import Program, once_each
+from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.wiring.exposure import has_foreign_base
 
@@ -47,22 +47,33 @@ def _signatures_by_name(program: Program) -> dict[str, list[Signature]]:
             is_class = scope.kind == "class"
             function = (program.links.method(scope, "__init__") if is_class else None) or scope
             bound = is_class or bool(scope.owner and not scope.decorated("staticmethod"))
-            if signature := _signature(program, function, bound):
+            if signature := _signature(program.links, function, bound):
                 by_name.setdefault(scope.name, []).append(signature)
     return by_name
 
 
+def refuses(links: Links, call: Value, keyword: str) -> bool:
+    """Whether nothing that the call may run has a parameter of that name."""
+    signatures = _signatures_of(links, call)
+    return bool(signatures) and not any(each.takes_any or keyword in each.named for each in signatures)
+
+
 def _misfit(program: Program, call: Value) -> Misfit | None:
     """Every function that the call may run has to refuse it."""
-    links = program.links
+    problems = [_problem(call, each) for each in _signatures_of(program.links, call)]
+    if problems and all(problems) and _is_certain(program, call.args[0]):
+        return Misfit(program.links.outgoing(call)[0], problems[0])
+    return None
+
+
+def _signatures_of(links: Links, call: Value) -> list[Signature]:
+    """One for each function that the call may run, or none if the source does not settle them all."""
     outgoing = links.outgoing(call)
-    signatures = [_signature(program, link.callee, link.bound) for link in outgoing]
-    problems = [signature and _problem(call, signature) for signature in signatures]
-    if not (problems and problems[0] and all(problems) and outgoing[0].direct):
-        return None
-    if not all(isinstance(target, Scope | Bound) and _is_as_written(program, target) for target in links.called(call)):
-        return None
-    return Misfit(outgoing[0], problems[0]) if _is_certain(program, call.args[0]) else None
+    signatures = [each for link in outgoing if (each := _signature(links, link.callee, link.bound))]
+    if not (outgoing and outgoing[0].direct and len(signatures) == len(outgoing)):
+        return []
+    is_plain = all(isinstance(each, Scope | Bound) and _is_as_written(links, each) for each in links.called(call))
+    return signatures if is_plain else []
 
 
 def _is_certain(program: Program, value: Value, depth: int = 0) -> bool:
@@ -96,9 +107,8 @@ def _is_certain(program: Program, value: Value, depth: int = 0) -> bool:
     return True
 
 
-def _is_as_written(program: Program, target: Scope | Bound) -> bool:
+def _is_as_written(links: Links, target: Scope | Bound) -> bool:
     """Whether no library base, `__new__` or assignment can stand in front of the definition."""
-    links = program.links
     if isinstance(target, Bound):
         cls, method = target.on.cls, target.method
         if links.attribute_writes(cls, method.name) or not method.owner:
@@ -107,7 +117,7 @@ def _is_as_written(program: Program, target: Scope | Bound) -> bool:
         in_front = in_front[: in_front.index(method.owner)] if method.owner in in_front else in_front
         # `super()` in a mixin goes wherever the class that mixes it in says.
         mixed = method.owner is not cls and any(len(links.bases(each)) > 1 for each in links.subclasses(cls))
-        return not (mixed or any(has_foreign_base(program, each) for each in in_front))
+        return not (mixed or any(has_foreign_base(links, each) for each in in_front))
     if target.kind != "class":
         return True
     initialiser = links.method(target, "__init__")
@@ -116,17 +126,17 @@ def _is_as_written(program: Program, target: Scope | Bound) -> bool:
     if initialiser is None or initialiser.owner is target:
         return True
     generated = any(each.decorators for each in links.lineage(target))
-    return not generated and _is_as_written(program, Bound(initialiser, Instance(target, True)))
+    return not generated and _is_as_written(links, Bound(initialiser, Instance(target, True)))
 
 
 def _is_dataclass(cls: Scope) -> bool:
     return cls.decorators in (("dataclass",), ("dataclasses.dataclass",))
 
 
-def _signature(program: Program, callee: Scope, bound: bool) -> Signature | None:
+def _signature(links: Links, callee: Scope, bound: bool) -> Signature | None:
     """None where a decorator or a library decides it."""
     if callee.kind == "class":
-        return _fields_signature(program, callee)
+        return _fields_signature(links, callee)
     if any(name.rpartition(".")[2] not in _KEEP_SIGNATURE for name in callee.decorators):
         return None
     kinds = {each.const[0] for each in callee.parameters}
@@ -140,10 +150,8 @@ def _signature(program: Program, callee: Scope, bound: bool) -> Signature | None
     )
 
 
-@once_each
-def _fields_signature(program: Program, cls: Scope) -> Signature | None:
-    links = program.links
-    if not all(_is_dataclass(each) and not has_foreign_base(program, each) for each in links.lineage(cls)):
+def _fields_signature(links: Links, cls: Scope) -> Signature | None:
+    if not all(_is_dataclass(each) and not has_foreign_base(links, each) for each in links.lineage(cls)):
         return None
     if cls.definition and any("dataclasses" not in links.library_name(each) for each in cls.definition.labelled("@")):
         return None
