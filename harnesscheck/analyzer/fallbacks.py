@@ -14,11 +14,15 @@ from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.spelling import name_of, spell
 from harnesscheck.analyzer.values import Condition, Scope, Value
 from harnesscheck.analyzer.verdicts import word_verdict
-from harnesscheck.analyzer.vocabulary.words import terms
+from harnesscheck.analyzer.vocabulary.verdicts import REQUIREMENTS
+from harnesscheck.analyzer.vocabulary.words import last_word, terms
 from harnesscheck.types.findings import Evidence
 
-Kind = Literal["error", "failed process", "no match", "unrecognised", "no file", "no key", "none"]
+Kind = Literal[
+    "error", "failed process", "no match", "unrecognised", "unknown kind", "no file", "no key", "unmeasured", "none"
+]
 MATCHES = ("search", "match", "fullmatch")
+STATUSES = (*EXIT_STATUS_FIELDS, "status_code")
 FILE_TESTS = ("exists", "isfile", "is_file", "isdir", "is_dir", "which")
 _INCIDENTAL = terms(
     "str len strip lower get isinstance Path startswith endswith split rsplit rstrip format join append"
@@ -71,8 +75,15 @@ def _errors(program: Program, scope: Scope) -> Iterator[Fallback]:
 def _what_raises(attempt: Condition) -> str:
     attempted = [call for call in attempt.body if call.op == "call" and not is_logging(call)]
     calls = [call for call in attempted if call.name not in _INCIDENTAL] or attempted
-    main = next((call for call in calls if call.users), calls[0] if calls else None)
-    return f"`{spell(main, 0).partition('(')[0]}` raises" if main else "an exception is raised"
+    # Building a client seldom fails; asking it does.
+    used = [call for call in calls if call.users and not any(user.receiver is call for user in call.users)]
+    main = next((call for call in used if not call.name[:1].isupper()), calls[0] if calls else None)
+    return f"`{_callee(main)}` raises" if main else "an exception is raised"
+
+
+def _callee(call: Value) -> str:
+    owner = name_of(call.receiver) if call.receiver and call.receiver.op != "call" else ""
+    return f"{owner}.{call.name}" if owner else call.name or "a call"
 
 
 def _falls_through_to(handler: Condition, end: Value) -> bool:
@@ -82,16 +93,21 @@ def _falls_through_to(handler: Condition, end: Value) -> bool:
 
 
 def _failed_processes(program: Program, scope: Scope) -> Iterator[Fallback]:
-    for status in scope.find("attr", *EXIT_STATUS_FIELDS):
-        if any(user.op in ("compare", "test", "not", "choice") for user in status.users):
-            place = status.at("the process has failed")
-            yield Fallback("failed process", "the process fails", place, status, _if_it_is(program, status, 1))
+    for status in scope.find("attr", *STATUSES):
+        if tests := [user for user in status.users if user.op in ("compare", "test", "not", "choice")]:
+            if status.name in EXIT_STATUS_FIELDS:
+                # Where 1 is an answer, as it is from grep and pytest, 2 is the failure.
+                known, what = 2 if any(each.args[-1].const == 1 for each in tests) else 1, "the process"
+            else:
+                known, what = 500, "the request"
+            place = status.at(f"{what} has failed")
+            yield Fallback("failed process", f"{what} fails", place, status, _if_it_is(program, status, known))
 
 
 def _no_matches(program: Program, scope: Scope) -> Iterator[Fallback]:
     for call in scope.find("call", *MATCHES):
         if call.receiver and call.positional:
-            when = f"`{spell(call, 0).partition('(')[0]}` finds nothing"
+            when = f"`{_callee(call)}` finds nothing"
             yield Fallback("no match", when, call.at("there is no match"), call, _if_it_is(program, call, None))
 
 
@@ -106,6 +122,27 @@ def _unrecognised(program: Program, scope: Scope) -> Iterator[Fallback]:
             yield Fallback(
                 "unrecognised", "the reply has none of the expected words", place, arm, _if_taken(program, arm)
             )
+
+
+def _unknown_kinds(program: Program, scope: Scope) -> Iterator[Fallback]:
+    """What is left when a check has looked for each kind of assertion that it knows."""
+    for end in scope.returns:
+        arms = list(takewhile(lambda arm: arm.kind == "unless" and _names_a_kind(arm), end.conditions))
+        tested = {spell(arm.test.args[0]) for arm in arms if arm.test}
+        if len(arms) > 1 and len(tested) == 1 and all(_computes_its_result(arm) for arm in arms):
+            when = f"`{tested.pop()}` is none of the known kinds"
+            yield Fallback(
+                "unknown kind", when, arms[0].at("the last known kind"), arms[0], _if_taken(program, arms[0])
+            )
+
+
+def _names_a_kind(arm: Condition) -> bool:
+    test = arm.test
+    return bool(test and test.op == "compare" and test.name == "==" and test.args[1].name)
+
+
+def _computes_its_result(arm: Condition) -> bool:
+    return any(end.when is arm.twin and end.args[0].op != "const" for end in arm.scope.returns)
 
 
 def _verdict_words(test: Value) -> set[bool | None]:
@@ -130,6 +167,33 @@ def _missing_keys(program: Program, scope: Scope) -> Iterator[Fallback]:
                 yield Fallback("no key", when, place, call, _if_it_is(program, call, known))
 
 
+def _unmet_requirements(program: Program, scope: Scope) -> Iterator[Fallback]:
+    """A loop over what is required passes over one for which it has no measurement."""
+    for skip in scope.find("continue"):
+        arm = skip.when
+        loop = arm.parent if arm and arm.kind == "if" else None
+        if arm and arm.test and loop and loop.kind == "for" and loop.test and _is_absence(arm.test, loop):
+            names = (name_of(each) for each in (loop.test, *loop.test.args[:1]))
+            if any(last_word(name) in REQUIREMENTS for name in names):
+                when = f"`{spell(arm.test)}`"
+                yield Fallback(
+                    "unmeasured", when, arm.at("the requirement is passed over"), arm, _if_tested(program, arm.test)
+                )
+
+
+def _if_tested(program: Program, test: Value) -> Callable[[], list[Effect]]:
+    return lambda: what_if_test(program, test, True)
+
+
+def _is_absence(test: Value, loop: Condition) -> bool:
+    """The loop's item is not among some others, or looking it up there gave None."""
+    if test.op != "compare" or test.name not in ("not in", "is"):
+        return False
+    found = test.args[0].bare
+    key = found if test.name == "not in" else found.args[1].bare if found.name == "get" and found.positional else None
+    return key is not None and key.op in ("element", "part") and key.when is loop
+
+
 def _nones(program: Program, scope: Scope) -> Iterator[Fallback]:
     tests = (each for each in scope.find("compare", "is", "is not") if each.args[1].op == "const")
     for test in {each.args[0].bare: each for each in tests if each.args[1].const is None}.values():
@@ -145,6 +209,8 @@ FINDERS: dict[Kind, Callable[[Program, Scope], Iterator[Fallback]]] = {
     "failed process": _failed_processes,
     "no match": _no_matches,
     "unrecognised": _unrecognised,
+    "unknown kind": _unknown_kinds,
+    "unmeasured": _unmet_requirements,
     "no file": _missing_files,
     "no key": _missing_keys,
     "none": _nones,

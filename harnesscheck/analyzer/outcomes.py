@@ -5,23 +5,26 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from harnesscheck.analyzer.effects import is_logging
-from harnesscheck.analyzer.flow.constants import RAISES, UNKNOWN, Record, show, truth
+from harnesscheck.analyzer.flow.constants import RAISES, TRUTHY, UNKNOWN, Known, Record, show, truth
 from harnesscheck.analyzer.flow.scenario import Scenario
-from harnesscheck.analyzer.flow.what_if import Effect, arms_of
-from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.flow.what_if import Effect, arms_of, what_if
+from harnesscheck.analyzer.program import Program, once_each
+from harnesscheck.analyzer.roles.scores import score_reached
 from harnesscheck.analyzer.spelling import name_of, names_given, spell
-from harnesscheck.analyzer.values import Condition, Value
+from harnesscheck.analyzer.values import Condition, Scope, Value
 from harnesscheck.analyzer.verdicts import (
     is_check,
     is_conclusive,
     is_guard,
     is_plain_check,
+    is_predicate,
     polarity,
     verdict_returned,
     verdict_under,
     verdict_within,
 )
-from harnesscheck.analyzer.vocabulary.verdicts import CHECK, DISTANCE, FLOOR, GUARD
+from harnesscheck.analyzer.vocabulary.scores import is_score_name
+from harnesscheck.analyzer.vocabulary.verdicts import CHECK, DISTANCE, FLOOR, GUARD, MACHINERY, VOUCHING
 from harnesscheck.analyzer.vocabulary.words import mentions
 from harnesscheck.types.findings import Evidence
 
@@ -70,13 +73,49 @@ def decides(program: Program, outcome: Outcome) -> bool:
         return is_result and (
             is_guard(program, value.scope) or is_plain_check(value.scope) or outcome.effect.result == ()
         )
-    if is_guard(program, value.scope):
+    if is_guard(program, value.scope) or (_is_the_answer(outcome) and vouches(program, value.scope)):
         return True
     is_near = len({step.value.scope for step in outcome.effect.trail()}) <= _NEAR
     return is_conclusive(outcome.name) and (is_check(value.scope) or (is_near and not outcome.skipped))
 
 
 _NEAR = 3  # functions; further than that, a name alone is too little to go on
+
+
+def _is_the_answer(outcome: Outcome) -> bool:
+    return (outcome.skipped or outcome.effect.value).op == "return"
+
+
+@once_each
+def vouches(program: Program, function: Scope) -> bool:
+    """Whether its yes is a pass: by its name, or because a no is rejected or costs marks where it is called."""
+    if mentions(function.name, MACHINERY) or polarity(function.name) is False or not is_predicate(function):
+        return False
+    if mentions(function.name, VOUCHING):
+        return True
+    for link in program.links.incoming(function)[:_MOST_CALLERS]:
+        effects = what_if(program, link.call, False)
+        if any(_is_a_verdict_against(program, each) for each in effects) or score_reached(program, link.call):
+            return True
+    return False
+
+
+_MOST_CALLERS = 4
+
+
+def _is_a_verdict_against(program: Program, effect: Effect) -> bool:
+    value = effect.value
+    if value.op == "exit":
+        return truth(effect.result) is True
+    if value.op == "return":
+        return is_guard(program, value.scope) and verdict_returned(value.scope, effect.result) is False
+    if value.op == "update":
+        return _adds_a_problem(value) and is_conclusive(value.name)
+    return (
+        value.op in ("bind", "setattr", "setitem")
+        and is_conclusive(value.name)
+        and verdict_under(value.name, effect.result) is False
+    )
 
 
 def swallowed(program: Program, handler: Condition) -> Outcome | None:
@@ -86,9 +125,11 @@ def swallowed(program: Program, handler: Condition) -> Outcome | None:
         return None
     rest = [each for each in function.conditions if each.kind == "succeeded" and each.twin is attempt]
     lost = [*attempt.body, *(value for each in rest if handler.ending for value in each.body)]
+    if any(each.op == "return" and _literal_verdict(program, each) for each in lost):
+        return None  # it was one way of passing, and the function goes on to try another
     guards = [call for call in attempt.body if call.op == "call" and _runs_a_guard(program, call)]
     objections = [each for each in rejections(program, lost) if each.op != "raise" and each.when is not attempt]
-    if not is_guard(program, function):
+    if not (is_guard(program, function) or vouches(program, function)):
         objections = [each for each in objections if _depends_on(each, guards)]
     objections += [
         call for call in guards if not call.users and any(each.find("raise") for each in program.links.callees(call))
@@ -131,16 +172,29 @@ def _outcomes(program: Program, effect: Effect) -> Iterator[Outcome]:
         if value.op == "return" or not (effect.cause and isinstance(effect.cause.result, Record)):
             yield Outcome(within[1], effect, f"`{within[0]}` is {show(result.get(within[0], UNKNOWN))}", within[0])
     elif value.op == "return":
-        if (verdict := verdict_returned(function, result)) is not None:
+        if (verdict := _returned(program, function, result)) is not None:
             yield Outcome(verdict, effect, f"`{function.name}` returns {show(result)}", function.name)
     elif value.op in ("bind", "choice", "merge", "setattr", "setitem"):
         is_final = not any(user.op in ("update", "merge", "choice") and user.name == value.name for user in value.users)
-        if is_final and (verdict := verdict_under(value.name, result)) is not None:
+        verdict = _is_full_marks(value.name, result) or verdict_under(value.name, result)
+        if is_final and verdict is not None:
             yield Outcome(verdict, effect, f"`{value.name}` is {show(result)}", value.name)
     elif value.op == "compare" and result is True and _is_within_tolerance(effect):
         yield Outcome(True, effect, f"`{spell(value)}` holds", next(iter(names_given(value)), function.name))
     elif value.op == "or" and result is True and _admits_everything(effect):
         yield Outcome(True, effect, f"`{spell(value)}` admits everything", "admitted")
+
+
+def _returned(program: Program, function: Scope, known: Known) -> bool | None:
+    verdict = verdict_returned(function, known)
+    answer = known[0] if isinstance(known, tuple) and known else known
+    if verdict is None and (isinstance(answer, bool) or answer is TRUTHY) and vouches(program, function):
+        return truth(answer)
+    return True if verdict is None and _is_full_marks(function.name, known) else verdict
+
+
+def _is_full_marks(name: str, known: Known) -> bool:
+    return type(known) is float and known == 1 and is_score_name(name)
 
 
 def _is_within_tolerance(effect: Effect) -> bool:
@@ -200,7 +254,7 @@ def _literal_verdict(program: Program, value: Value) -> bool | None:
         return truth(known) is False
     if value.op != "return":
         return verdict_under(value.name, known)
-    return verdict_returned(value.scope, known)
+    return _returned(program, value.scope, known)
 
 
 def _adds_a_problem(update: Value) -> bool:

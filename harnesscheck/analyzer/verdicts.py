@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from harnesscheck.analyzer.flow.constants import TRUTHY, Known, Record, Symbol, is_empty, is_number, truth
 from harnesscheck.analyzer.program import Program, once, once_each
-from harnesscheck.analyzer.values import Scope
+from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.vocabulary import verdicts as vocabulary
 from harnesscheck.analyzer.vocabulary.scores import is_score_name
 from harnesscheck.analyzer.vocabulary.words import mentions, terms, words
@@ -14,21 +14,7 @@ _GOOD = vocabulary.CONCLUSIVE | vocabulary.FAVOURABLE
 _BAD = vocabulary.DAMNING | vocabulary.UNFAVOURABLE
 _ROUNDS = {"first", "second", "third", "final", "forward", "backward", "single", "multi", "one", "two", "per"}
 _NEGATING = {"no", "not", "non"}
-_NOT_VERDICTS = {
-    "allow",
-    "ignore",
-    "skip",
-    "include",
-    "require",
-    "max",
-    "min",
-    "num",
-    "n",
-    "on",
-    "show",
-    "raise",
-    "use",
-}
+_NOT_VERDICTS = terms("allow ignore skip include require max min num n on show raise use linear logistic")
 
 
 @lru_cache(maxsize=100_000)
@@ -123,6 +109,31 @@ def _lists_problems(function: Scope) -> bool:
     )
 
 
+def is_predicate(function: Scope) -> bool:
+    """Whether it answers yes or no, alone or first in a tuple, and can give either answer."""
+    if function.kind != "function" or not (function.return_annotation.lower() or "bool").startswith(
+        ("bool", "tuple[bool")
+    ):
+        return False
+    given = [
+        end.args[0].args[0] if end.args[0].op == "tuple" and end.args[0].args else end.args[0]
+        for end in function.returns
+    ]
+    answers = [each for value in given for each in value.alternatives()]
+    literals = {each.const for each in answers if each.op == "const"}
+    is_boolean = bool(function.return_annotation) or any(_is_boolean(each) for each in answers)
+    can_vary = len(literals) > 1 or any(each.op != "const" for each in answers)
+    return is_boolean and can_vary and all(each is None or isinstance(each, bool) for each in literals)
+
+
+def _is_boolean(value: Value) -> bool:
+    return (
+        isinstance(value.const, bool)
+        if value.op == "const"
+        else value.op in ("compare", "not") or value.name in ("all", "any", "bool")
+    )
+
+
 def is_named_guard(function: Scope) -> bool:
     if mentions(function.name, vocabulary.GUARD):
         return True
@@ -150,7 +161,7 @@ def is_guard(program: Program, function: Scope) -> bool:
         function.kind != "function"
         or mentions(function.name, vocabulary.MACHINERY)
         or not parts
-        or parts[0] in _PRESENTS
+        or (parts[0] in _PRESENTS and polarity(function.name) is None)
         or parts[-1] in _SETS_UP
     ):
         return False
@@ -170,7 +181,7 @@ def _is_a_gate_script(main: Scope) -> bool:
     )
 
 
-_PRESENTS = terms("report print format render log build create make load write save get set collect extract count")
+_PRESENTS = terms("report print format render log build create make load write save get set collect extract count has")
 _SETS_UP = {"enabled", "config", "path", "dir", "prompt", "model", "name", "env", "command"}
 _COMPUTED_VERDICTS = ("compare", "not", "and", "or", "choice", "merge", "update", "comp", "call")
 
@@ -193,11 +204,12 @@ def near_verdicts(program: Program) -> set[Scope]:
         by_name.setdefault(scope.name, []).append(scope)
     named = [name for name in by_name if name == "main" or mentions(name, _TELLING) or is_score_name(name)]
     near = {scope for name in named for scope in by_name[name]}
+    near.update(scope for scope in program.scopes if scope.return_annotation == "bool")
     near.update(scope for name in ("run", "__call__") for scope in by_name.get(name, ()) if is_check(scope))
     if checks := [name for name in named if words(name)[0] in vocabulary.FIRST_WORD_OF_A_CHECK]:
         near.update(program.scopes_with("call", *checks))
     for op in ("bind", "label", "setattr", "setitem"):
-        if names := [name for name in program.names(op) if is_conclusive(name) or name in vocabulary.ASSERTIONS]:
+        if names := [name for name in program.names(op) if is_conclusive(name) or name in _ASSERTING]:
             near.update(program.scopes_with(op, *names))
     callers = {
         name: scopes
@@ -212,6 +224,7 @@ def near_verdicts(program: Program) -> set[Scope]:
 
 
 _TELLING = vocabulary.CONCLUSIVE | vocabulary.DAMNING | vocabulary.GUARD | vocabulary.FIRST_WORD_OF_A_CHECK
-_TELLING |= {"safe", "allowed", "valid", "clean", "evaluate", "review"}
+_TELLING |= {*vocabulary.VOUCHING, "evaluate", "review"}
+_ASSERTING = vocabulary.ASSERTIONS | {"allowed", "safe", "valid", "is_safe", "is_valid", "grounded"}
 _CALLS_AWAY = 3
 _COMMON = 40  # a name that more scopes call is a utility's

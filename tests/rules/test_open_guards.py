@@ -194,6 +194,69 @@ FORMS = {
         "return 0.0",
         "raise",
     ),
+    "a guard only by what its caller does": (
+        """
+        import sys
+
+        def publishable(text):
+            for _ in range(3):
+                try:
+                    return rate(text) < 3
+                except ServiceError:
+                    pause()
+            return HOLE
+
+        if not publishable(input()):
+            sys.exit(1)
+        """,
+        "True",
+        "False",
+    ),
+    "failed request": (
+        """
+        def is_safe(client, text):
+            reply = client.post(text)
+            if reply.status_code != 200:
+                return HOLE
+            return not reply.json()["flagged"]
+        """,
+        "True",
+        "False",
+    ),
+    "unknown kind of assertion": (
+        """
+        def check_output(kind, wanted, output):
+            if kind == "equals":
+                return output == wanted
+            elif kind == "prefix":
+                return output.startswith(wanted)
+            HOLE
+        """,
+        "return True",
+        "raise ValueError(kind)",
+    ),
+    "requirement with no measurement": (
+        """
+        def release_gate(metrics, thresholds):
+            for name, least in thresholds.items():
+                if name not in metrics:
+                    HOLE
+                if metrics[name] < least:
+                    return False
+            return True
+        """,
+        "continue",
+        "return False",
+    ),
+    "no files to compare": (
+        """
+        def outputs_ok(expected, actual) -> bool:
+            files = list(expected.glob("*.txt"))
+            return HOLE all(same(file, actual / file.name) for file in files)
+        """,
+        "",
+        "bool(files) and",
+    ),
     "no judge, beside an opt-out": (
         """
         def finish(answer, judge_config, no_judge):

@@ -197,6 +197,8 @@ def call(name: str, receiver: Known, arguments: list[Known], is_method: bool) ->
         return Record() if name == "dict" else ()
     if name in _EMPTY_STAYS_EMPTY or name in ("copy", "deepcopy", "dict"):
         return RAISES if subject is None else _rearranged(name, subject)
+    if name == "issubset" and is_empty(receiver):
+        return True
     if is_method and (isinstance(receiver, str) or receiver is FALSY):
         return _of_text(name, receiver if isinstance(receiver, str) else "", arguments)
     return _builtin(name, subject, arguments)
@@ -227,6 +229,8 @@ def _builtin(name: str, subject: Known, arguments: list[Known]) -> Known:
         return UNKNOWN if truth(subject) is None else truth(subject)
     if name == "str":
         return subject if isinstance(subject, str | Symbol) else str(subject) if subject is None else UNKNOWN
+    if name in ("run", "wait_for") and is_definite(subject) and not isinstance(subject, str | tuple):
+        return subject  # `asyncio.run(check())`
     if name in _NUMERIC:
         return _of_number(name, subject)
     if name == "loads":

@@ -38,6 +38,10 @@ class Effect:
 
 def what_if(program: Program, value: Value, known: Known) -> list[Effect]:
     """When the value is this constant. Effects come in the order of execution within each scope."""
+    trial = Scenario(program, value.scope)
+    trial.assume(value, known)
+    if value.lookup and trial.reached(value.when) is False:  # an earlier read of the same place keeps control away
+        return []
     inquiry = _Inquiry(program)
     scenario = inquiry.scenario(value.scope)
     settled = scenario.assume(value, known)
@@ -66,6 +70,10 @@ def _consequences(scenario: Scenario, taken: Condition) -> Iterator[Value]:
     for value in taken.body:
         if value.op in _CONSEQUENT and scenario.reached(value.when):
             yield value
+    if taken.kind == "except" and taken.twin and taken.twin.ending in ("return", "break"):  # every retry fails
+        loop = next((each for each in taken.chain() if each.kind in ("for", "while")), None)
+        after = (end for end in scenario.scope.returns if loop and end.when is loop.parent and end.line > taken.line)
+        yield from (end for end in after if taken.ending in ("", "continue"))
     for merge in scenario.scope.find("merge"):
         if any(when and taken in when.chain() for when, _ in merge.arms):
             yield merge

@@ -13,7 +13,7 @@ from harnesscheck.analyzer.values import Condition, Value
 from harnesscheck.types.findings import Evidence
 
 Why = Literal["failure", "filter", "listing", "missing"]
-_LISTINGS = ("glob", "rglob", "iglob", "listdir", "iterdir", "findall")
+_LISTINGS = ("glob", "rglob", "iglob", "listdir", "iterdir", "findall", "fetchall")
 _SAME_LENGTH = ("enumerate", "zip", "items", "keys", "len")
 _EFFORT = 120
 
@@ -89,6 +89,8 @@ def _causes(step: Step) -> Iterator[Emptiness]:
     value = step.value
     if value.op == "comp" and "if" in value.labels:
         yield Emptiness("filter", value.at(f"only items with `{spell(value.labelled('if')[0])}` are kept"))
+    elif (value.op == "binary" and value.name == "&") or (value.op == "call" and value.name == "intersection"):
+        yield Emptiness("listing", value.at("the two may have nothing in common"))
     elif value.op == "call" and value.name in _LISTINGS:
         yield Emptiness("listing", value.at("this can find nothing"))
     elif value.op in ("list", "dict", "tuple") and not value.args:

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from harnesscheck.analyzer.effects import starts_process
-from harnesscheck.analyzer.fallbacks import FILE_TESTS, FINDERS, Fallback, Kind, is_announced
-from harnesscheck.analyzer.flow.constants import show
+from harnesscheck.analyzer.fallbacks import FILE_TESTS, FINDERS, STATUSES, Fallback, Kind, is_announced
+from harnesscheck.analyzer.flow.constants import is_definite, show
 from harnesscheck.analyzer.flow.scenario import Scenario
-from harnesscheck.analyzer.flow.what_if import Effect
+from harnesscheck.analyzer.flow.what_if import Effect, what_if
 from harnesscheck.analyzer.libraries import EXIT_STATUS_FIELDS
-from harnesscheck.analyzer.outcomes import Outcome, decides, is_distance, passes, swallowed
+from harnesscheck.analyzer.outcomes import Outcome, decides, is_distance, passes, swallowed, vouches
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.spelling import name_of
 from harnesscheck.analyzer.values import Condition, Op, Scope, Value
@@ -18,6 +18,7 @@ from harnesscheck.analyzer.verdicts import (
     is_conclusive,
     is_guard,
     is_plain_check,
+    is_predicate,
     near_verdicts,
     polarity,
     verdict_under,
@@ -25,7 +26,7 @@ from harnesscheck.analyzer.verdicts import (
 )
 from harnesscheck.analyzer.vocabulary.roles import CONFIG
 from harnesscheck.analyzer.vocabulary.scores import is_score_name
-from harnesscheck.analyzer.vocabulary.verdicts import CHECKER, DISTANCE, OPT_OUT, RULING
+from harnesscheck.analyzer.vocabulary.verdicts import CHECKER, DISTANCE, MACHINERY, OPT_OUT, RULING, VOUCHING
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions, terms, words
 from harnesscheck.types.findings import Evidence
 
@@ -65,10 +66,10 @@ def openings(program: Program) -> Iterator[Opening]:
 
 
 def _scopes_for(program: Program, kind: Kind) -> list[Scope]:
-    """Where a fallback of this kind could matter, from the index alone."""
+    """Where a fallback of this kind could matter, mostly from the index."""
 
     def near(scopes: list[Scope]) -> list[Scope]:
-        return [scope for scope in scopes if scope in near_verdicts(program)]
+        return [scope for scope in scopes if scope in near_verdicts(program) or is_predicate(scope)]
 
     def naming(op: Op, is_telling: Callable[[str], object]) -> list[Scope]:
         names = [name for name in program.names(op) if len(name) < _LONGEST_WORD and is_telling(name)]
@@ -78,11 +79,15 @@ def _scopes_for(program: Program, kind: Kind) -> list[Scope]:
         case "error":
             return near(program.scopes_with("condition", "except"))
         case "failed process":
-            return near(program.scopes_with("attr", *EXIT_STATUS_FIELDS))
+            return near(program.scopes_with("attr", *STATUSES))
         case "no match":
             return near(program.scopes_with("call", "group", "groups"))
         case "unrecognised":
             return near(naming("const", word_verdict))
+        case "unknown kind":
+            return [scope for scope in near(program.scopes_with("compare", "==")) if len(scope.returns) > 2]
+        case "unmeasured":
+            return near(program.scopes_with("continue"))
         case "no file":
             return [*filter(is_check, program.scopes_with("call", *FILE_TESTS)), *program.scopes_with("call", "which")]
         case "no key":
@@ -110,7 +115,13 @@ def _opening(program: Program, fallback: Fallback, outcome: Outcome) -> Opening:
     announced = is_announced(fallback, trail)
     guard = outcome.effect.value.scope
     is_unconditional = all(step.scenario.reached(step.value.when) for step in trail)
-    certain = fallback.kind in ("error", "failed process") and is_guard(program, guard) and is_unconditional
+    is_a_check = is_guard(program, guard) or (is_plain_check(guard) and vouches(program, guard))
+    certain = (
+        fallback.kind in ("error", "failed process")
+        and is_a_check
+        and is_unconditional
+        and is_definite(outcome.effect.result)
+    )
     # A reason given beside the verdict announces the fallback as a warning does.
     explained = any(
         each.op in ("caught", "template") for each in outcome.effect.value.ancestors() if each.when is fallback.subject
@@ -132,37 +143,48 @@ def _is_a_failure(program: Program, fallback: Fallback) -> bool:
     assert isinstance(fallback.subject, Condition)
     caught = fallback.subject.test
     names = {each.name for each in (caught.args if caught.op == "tuple" else [caught])} if caught else {"Exception"}
-    return any(name.endswith(_FAILURES) or "Timeout" in name for name in names)
+    failures = [name for name in names - _ANSWERS if "NotFound" not in name or name == "FileNotFoundError"]
+    return bool(failures) or (bool(names & _NOT_INSTALLED) and is_guard(program, fallback.scope))
 
 
-_FAILURES = tuple(
-    terms(
-        "Exception OSError IOError FileNotFoundError ProcessError SubprocessError DecodeError ValueError TypeError "
-        "SyntaxError YAMLError ConnectionError APIError RuntimeError"
-    )
+_NOT_INSTALLED = terms("ImportError ModuleNotFoundError")
+_ANSWERS = _NOT_INSTALLED | terms(
+    "KeyError IndexError LookupError AttributeError StopIteration StopAsyncIteration NotImplementedError Empty "
+    "ProcessLookupError FileExistsError PermissionError AssertionError KeyboardInterrupt CancelledError"
 )
 
 
+def _matters(program: Program, fallback: Fallback) -> bool:
+    """A step whose success also passes outright is not the check."""
+    status = _subject(fallback)
+    effects = what_if(program, status, 0 if status.name in EXIT_STATUS_FIELDS else 200)
+    own = (each.effect for each in passes(program, effects) if each.effect.value.scope is status.scope)
+    return not any(each.value.op == "return" and each.cause and each.cause.value.op == "test" for each in own)
+
+
 def _decides_after_failure(program: Program, fallback: Fallback, outcome: Outcome) -> bool:
-    function = outcome.effect.value.scope
-    if outcome.effect.value.op == "compare":
+    value, function = outcome.effect.value, outcome.effect.value.scope
+    if value.op == "compare":
         return decides(program, outcome) or is_score_name(outcome.name) or is_score_name(function.name)
     if outcome.skipped:  # the whole check has nothing to look at
         checks = is_guard(program, function) or (is_plain_check(function) and _runs_a_process(program, fallback))
-        return outcome.effect.value.name == "for" and function is not fallback.scope and checks
-    vouches = is_plain_check(function) or (function is fallback.scope and last_word(function.name) in _VOUCHES)
+        return value.name == "for" and function is not fallback.scope and checks
+    is_stated = outcome.effect.cause is None or outcome.effect.cause.cause is None  # by the fallback itself
+    if is_stated and (is_score_name(outcome.name) or (mentions(outcome.name, VOUCHING) and outcome.name != "ok")):
+        return not mentions(function.name, MACHINERY)
     return decides(program, outcome) or (
-        vouches and outcome.effect.value.op == "return" and outcome.name == function.name
+        is_plain_check(function) and value.op == "return" and outcome.name == function.name
     )
-
-
-_VOUCHES = ("safe", "allowed", "valid", "clean")
 
 
 def _runs_a_process(program: Program, fallback: Fallback) -> bool:
-    return fallback.kind == "failed process" or any(
-        starts_process(program, call) for call in fallback.scope.find("call")
-    )
+    calls = fallback.scope.find("call")
+    return fallback.kind == "failed process" or any(starts_process(program, call) for call in calls)
+
+
+def _skips_a_rejection(program: Program, fallback: Fallback, outcome: Outcome) -> bool:
+    function = outcome.effect.value.scope
+    return bool(outcome.skipped) and (decides(program, outcome) or is_plain_check(function))
 
 
 def _is_an_assumed_verdict(program: Program, fallback: Fallback, outcome: Outcome) -> bool:
@@ -180,7 +202,8 @@ def _is_in_a_guard(program: Program, fallback: Fallback) -> bool:
 
 
 def _passes_outright(program: Program, fallback: Fallback, outcome: Outcome) -> bool:
-    return outcome.effect.value.op == "return" and not outcome.skipped and decides(program, outcome)
+    value = outcome.effect.value
+    return value.op == "return" and not outcome.skipped and (decides(program, outcome) or is_plain_check(value.scope))
 
 
 def _defaults_to_a_pass(program: Program, fallback: Fallback) -> bool:
@@ -262,9 +285,11 @@ def _is_a_wildcard(effect: Effect) -> bool:
 # For each kind: whether a fallback is worth following, and whether a pass that it leads to is a fault.
 _POLICY: dict[Kind, tuple[Callable[[Program, Fallback], bool], Callable[[Program, Fallback, Outcome], bool]]] = {
     "error": (_is_a_failure, _decides_after_failure),
-    "failed process": (_always, _decides_after_failure),
+    "failed process": (_matters, _decides_after_failure),
     "no match": (_always, _is_an_assumed_verdict),
     "unrecognised": (_always, _is_an_assumed_verdict),
+    "unknown kind": (_always, _passes_outright),
+    "unmeasured": (_always, _skips_a_rejection),
     "no file": (_is_in_a_guard, _passes_outright),
     "no key": (_defaults_to_a_pass, _decides_by_default),
     "none": (_is_needed_to_check, _passes_without_it),

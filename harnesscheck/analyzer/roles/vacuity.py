@@ -7,20 +7,21 @@ from harnesscheck.analyzer.effects import is_announcement
 from harnesscheck.analyzer.flow.constants import show
 from harnesscheck.analyzer.flow.scenario import Scenario
 from harnesscheck.analyzer.flow.what_if import arms_of, what_if, what_if_taken
-from harnesscheck.analyzer.outcomes import Outcome, decides, passes, rejection_in
+from harnesscheck.analyzer.outcomes import Outcome, decides, passes, rejection_in, vouches
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.emptiness import Emptiness, population, sources, why_empty
 from harnesscheck.analyzer.roles.scores import score_reached
 from harnesscheck.analyzer.spelling import name_of, place, spell
 from harnesscheck.analyzer.values import Condition, Scope, Value
 from harnesscheck.analyzer.verdicts import is_guard, is_plain_check, polarity, verdict_within
-from harnesscheck.analyzer.vocabulary.scores import SUCCESS
+from harnesscheck.analyzer.vocabulary.scores import SUCCESS, is_score_name
 from harnesscheck.analyzer.vocabulary.verdicts import (
     ASSERTIONS,
     CHECKLIST,
     CONCLUSIVE,
     FAVOURABLE,
     FIRST_WORD_OF_A_CHECK,
+    VOUCHING,
 )
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions, words
 from harnesscheck.types.findings import Evidence
@@ -35,15 +36,17 @@ class Vacuity:
 
 
 def vacuities(program: Program) -> Iterator[Vacuity]:
-    for call in program.find("call", "all"):
-        yield from _all_of_nothing(program, call)
     for ratio in program.find("binary", "/"):
         yield from _full_marks(program, ratio)
     asserting = {scope for op in ("bind", "label") for scope in program.scopes_with(op, *_asserted(program.names(op)))}
+    asserting.update(program.scopes_with("call", "all", "issubset"))
     for scope in program.scopes:
         is_a_check = is_guard(program, scope) or is_plain_check(scope)
-        for test in scope.find("test", "for") if is_a_check or scope in asserting else ():
-            yield from _loop_over_nothing(program, test)
+        if is_a_check or scope in asserting or scope.return_annotation == "bool" or is_score_name(scope.name):
+            for items, use in _examined(scope).items():
+                yield from _nothing_examined(program, items, use)
+            for test in scope.find("test", "for"):
+                yield from _loop_over_nothing(program, test)
         if is_a_check:
             yield from _floors_skipped(program, scope)
             yield from _early_passes(program, scope)
@@ -59,51 +62,64 @@ def _asserted(names: Iterable[str]) -> list[str]:
 
 
 def _vacuity(items: Value, says: str, steps: list[Evidence], cause: Emptiness | None) -> Vacuity:
-    return Vacuity(
-        items.scope,
-        f"`{spell(items)}` is {'zero' if items.bare.op == 'binary' else 'empty'}",
-        says,
-        [*steps, *([cause.place] if cause else [])],
-    )
+    when = f"`{spell(items)}` is {'zero' if items.bare.op == 'binary' and items.bare.name == '+' else 'empty'}"
+    return Vacuity(items.scope, when, says, [*steps, *([cause.place] if cause else [])])
 
 
 def _is_checklist(items: Value) -> bool:
     found = sources(items)
-    is_fixed = any(each.bare.op in ("list", "tuple", "dict") and each.bare.args for each in found)
-    is_fixed |= any(
-        each.op == "update" and not any(c.kind in ("for", "if") for c in each.conditions)
-        for each in items.ancestors()
-        if each.name == items.name
+    return not _is_never_empty(items) and any(
+        last_word(name_of(each)) in CHECKLIST and not each.name.isupper() for each in found
     )
-    return not is_fixed and any(last_word(name_of(each)) in CHECKLIST and not each.name.isupper() for each in found)
 
 
-def _all_of_nothing(program: Program, call: Value) -> Iterator[Vacuity]:
-    if call.const or len(call.args) != 2 or call.args[1].bare.op in ("list", "tuple"):
-        return
-    items = population(call.args[1])
-    if not (
-        _is_checklist(items)
-        or any(mentions(name_of(each), SUCCESS) or polarity(name_of(each)) for each in _element(call))
-    ):
-        return
+def _is_never_empty(items: Value) -> bool:
+    additions = (each for each in items.ancestors() if each.op == "update" and each.name == items.name)
+    is_filled = any(all(condition.kind == "unless" for condition in each.conditions) for each in additions)
+    return is_filled or any(each.bare.op in ("list", "tuple", "dict") and each.bare.args for each in sources(items))
+
+
+def _examined(scope: Scope) -> dict[Value, Value]:
+    """The collections whose items it tests one by one or counts, each with the first place that does so."""
+    uses = [(call.args[1], call) for call in scope.find("call", "all") if not call.const and len(call.args) == 2]
+    uses += [(call.args[0], call) for call in scope.find("call", "issubset") if call.const]
+    uses += [(comp.args[1], comp) for comp in scope.find("comp") if "if" in comp.labels]
+    uses += [(call.args[1], call) for call in scope.find("call", "max") if "default" in call.labels and call.positional]
+    uses += [
+        (side, test)
+        for test in scope.find("compare", "==")
+        for side in test.args
+        if side.bare.name == "len" and all(each.op != "const" for each in test.args)
+    ]
+    return {population(items): use for items, use in reversed(uses) if not _is_never_empty(population(items))}
+
+
+def _nothing_examined(program: Program, items: Value, use: Value) -> Iterator[Vacuity]:
     for outcome in passes(program, what_if(program, items, ())):
+        value, trail = outcome.effect.value, outcome.effect.trail()
+        is_positive = polarity(outcome.name) is not False and outcome.effect.result != () and value.op != "exit"
+        decided = decides(program, outcome) or is_score_name(outcome.name)
         if (
-            not outcome.skipped
-            and decides(program, outcome)
-            and any(step.value is call for step in outcome.effect.trail())
+            is_positive
+            and decided
+            and not outcome.skipped
+            and any(use in (step.value, *step.value.args) for step in trail)
         ):
             cause = why_empty(program, items)
-            if cause or _is_checklist(items):
-                yield _vacuity(items, outcome.says, [call.at("`all` of nothing is true"), *outcome.evidence()], cause)
+            if (cause and _is_telling(cause, use)) or (
+                _is_checklist(items) and (cause or not is_score_name(outcome.name))
+            ):
+                yield _vacuity(items, outcome.says, [use.at("nothing is examined here"), *outcome.evidence()], cause)
             return
 
 
-def _element(call: Value) -> list[Value]:
-    """What `all` tests of each item, with the constants that it compares them to."""
-    tested = call.args[1].bare
-    element = tested.args[0] if tested.op == "comp" else call.args[1]
-    return [element, *element.args, *sources(population(tested))]
+def _is_telling(cause: Emptiness, use: Value) -> bool:
+    """Items that were left out on purpose, or never given, are a fault only where they were to be results."""
+    if cause.why in ("failure", "listing"):
+        return True
+    element = use.args[1].bare.args[0] if use.name == "all" and use.args[1].bare.op == "comp" else use
+    named = (name_of(each) or each.name for each in (element, *element.args, *sources(population(use.args[-1]))))
+    return any(mentions(name, SUCCESS) or polarity(name) for name in named)
 
 
 def _full_marks(program: Program, ratio: Value) -> Iterator[Vacuity]:
@@ -156,7 +172,7 @@ def _loop_over_nothing(program: Program, test: Value) -> Iterator[Vacuity]:
     if not skips or skips[0].effect.scenario.reached(end.when) is False:
         return
     cause = why_empty(program, items)
-    if not (cause and (cause.why == "failure" or _is_checklist(items))):
+    if not (cause and (cause.why in ("failure", "listing") or _is_checklist(items))):
         cause = _expectation_of(loop)
     if cause:
         steps = [test.at("it can only fail inside this loop"), end.at(f"`{verdict}` is then true")]
@@ -168,10 +184,18 @@ def _positive_verdict(program: Program, end: Value) -> str:
     returned = end.args[0].bare
     first = end.args[0].args[0] if end.args[0].op == "tuple" and end.args[0].args else end.args[0]
     names = [*returned.keywords, first.name] if returned.op in ("call", "dict") else [first.name]
-    if first.op == "const" and first.const is True and is_guard(program, end.scope):
+    if (
+        first.op == "const"
+        and first.const is True
+        and (is_guard(program, end.scope) or (mentions(end.scope.name, VOUCHING) and vouches(program, end.scope)))
+    ):
         return end.scope.name
     within = verdict_within(Scenario(program, end.scope).value(returned))
-    return "" if within and not within[1] else next((name for name in names if last_word(name) in ASSERTIONS), "")
+    return (
+        ""
+        if within and not within[1]
+        else next((name for name in names if last_word(name) in ASSERTIONS and polarity(name)), "")
+    )
 
 
 def _expectation_of(loop: Condition) -> Emptiness | None:

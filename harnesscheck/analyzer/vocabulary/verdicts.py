@@ -20,7 +20,8 @@ FAVOURABLE = terms(
 )
 # Names whose truth, or whose having members, is a failure.
 DAMNING = terms(
-    "violations violation failures regressions regressed leaks leaked rejected blocked cheated cheating tampered"
+    "violations violation failures regressions regressed regression leaks leaked leak rejected blocked cheated "
+    "cheating tampered contaminated hacked hacking"
 )
 UNFAVOURABLE = terms(
     "errors issues problems findings failed fails failure mismatches offenders unsafe invalid incorrect "
@@ -57,3 +58,12 @@ MACHINERY = terms(
 CHECKLIST = terms("checks criteria assertions expectations tests cases probes validators verifiers verdicts rubrics")
 # Verdicts that say that something was seen to be so, where an empty list of errors says only that nothing was seen.
 ASSERTIONS = terms("passed pass ready verified correct resolved approved accepted healthy")
+# A yes-or-no function with one of these in its name vouches for something when it says yes.
+VOUCHING = terms(
+    "safe allowed allows permits permitted authorized clean valid acceptable eligible within satisfies meets holds "
+    "passes passed ok correct equivalent equiv grounded faithful confirm approve accept admit improves improved"
+)
+# What a guard holds things to.
+REQUIREMENTS = terms(
+    "thresholds floors minimums limits required requirements expected criteria constraints protected checks gates"
+)

@@ -9,8 +9,6 @@ from harnesscheck.analyzer.roles.shell_gates import masked_gates
 from harnesscheck.rules.registry import rule
 from harnesscheck.types.findings import Evidence, Finding, blocker, distinct, limit
 
-_MOST_ALIKE = 4
-
 
 @rule("fail-open")
 def fail_open(program: Program) -> Iterator[Finding]:
@@ -19,7 +17,7 @@ def fail_open(program: Program) -> Iterator[Finding]:
     for opening in openings(program):
         alike.setdefault((opening.fallback.scope.name, opening.outcome.effect.value.scope.name), []).append(opening)
     for first, *others in alike.values():
-        yield _report(first, others[:_MOST_ALIKE])
+        yield _report(first, others)
     for path, gate, command in masked_gates(program):
         step = Evidence(path, command.line, command.end_line, "its exit status is discarded")
         found = limit(f"`{gate}` runs under `{command.by}`, so it cannot fail", step, withhold=f"that `{gate}` passed.")

@@ -8,8 +8,6 @@ from harnesscheck.analyzer.roles.vacuity import Vacuity, vacuities
 from harnesscheck.rules.registry import rule
 from harnesscheck.types.findings import Finding, distinct, limit
 
-_MOST_ALIKE = 4
-
 
 @rule("vacuous-pass")
 def vacuous_pass(program: Program) -> Iterator[Finding]:
@@ -20,7 +18,7 @@ def vacuous_pass(program: Program) -> Iterator[Finding]:
         alike.setdefault((vacuity.scope.path, vacuity.when), []).append(vacuity)
     for first, *others in alike.values():
         name = f"`{first.scope.qualified_name or first.scope.path}`"
-        repeats = [replace(each.steps[0], note=f"the same when {each.when}") for each in others[:_MOST_ALIKE]]
+        repeats = [replace(each.steps[0], note=f"the same when {each.when}") for each in others]
         found = limit(
             f"{name} checks nothing when {first.when}, and {first.says}",
             *distinct([*first.steps, *repeats]),
