@@ -24,7 +24,7 @@ from harnesscheck.analyzer.verdicts import (
     verdict_within,
 )
 from harnesscheck.analyzer.vocabulary.scores import is_score_name
-from harnesscheck.analyzer.vocabulary.verdicts import CHECK, DISTANCE, FLOOR, GUARD, MACHINERY, VOUCHING
+from harnesscheck.analyzer.vocabulary.verdicts import ASKS_OTHERWISE, CHECK, DISTANCE, FLOOR, GUARD, MACHINERY, VOUCHING
 from harnesscheck.analyzer.vocabulary.words import mentions
 from harnesscheck.types.findings import Evidence
 
@@ -93,9 +93,16 @@ def vouches(program: Program, function: Scope) -> bool:
         return False
     if mentions(function.name, VOUCHING):
         return True
-    for link in program.links.incoming(function)[:_MOST_CALLERS]:
-        effects = what_if(program, link.call, False)
-        if any(_is_a_verdict_against(program, each) for each in effects) or score_reached(program, link.call):
+    if mentions(function.name, ASKS_OTHERWISE):
+        return False
+    for call in (link.call for link in program.links.incoming(function)[:_MOST_CALLERS]):
+        nearby = (
+            each for each in what_if(program, call, False) if len({step.value.scope for step in each.trail()}) < _NEAR
+        )
+        score = score_reached(program, call)
+        if (score and score[1].value.scope is call.scope) or any(
+            _is_a_verdict_against(program, each) for each in nearby
+        ):
             return True
     return False
 

@@ -91,7 +91,7 @@ def _causes(step: Step) -> Iterator[Emptiness]:
         yield Emptiness("filter", value.at(f"only items with `{spell(value.labelled('if')[0])}` are kept"))
     elif (value.op == "binary" and value.name == "&") or (value.op == "call" and value.name == "intersection"):
         yield Emptiness("listing", value.at("the two may have nothing in common"))
-    elif value.op == "call" and value.name in _LISTINGS:
+    elif value.op == "call" and value.name in _LISTINGS and not value.args[-1].name.startswith("/"):
         yield Emptiness("listing", value.at("this can find nothing"))
     elif value.op in ("list", "dict", "tuple") and not value.args:
         user = step.previous.value if step.previous else value

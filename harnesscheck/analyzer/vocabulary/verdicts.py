@@ -67,3 +67,5 @@ VOUCHING = terms(
 REQUIREMENTS = terms(
     "thresholds floors minimums limits required requirements expected criteria constraints protected checks gates"
 )
+# A yes-or-no function with one of these asks what to do or what is there, and not whether something is good.
+ASKS_OTHERWISE = terms("should needs need requires has contains exists enabled")
