@@ -274,3 +274,20 @@ def test_a_process_is_named_for_its_program_and_not_its_options(mapped):
     )
 
     assert [node.id for node in report.graph.nodes if node.kind == "process"] == ["process:agent"]
+
+
+def test_a_loaders_defaults_do_not_make_it_a_writer(mapped):
+    report = mapped("""
+        import json, os
+        def load():
+            if not os.path.exists("state/suite.json"):
+                return {"tasks": [], "threshold": 0.8}
+            return json.load(open("state/suite.json"))
+        def grow(task):
+            suite = load()
+            suite["tasks"] = [task]
+            json.dump(suite, open("state/suite.json", "w"))
+        """)
+
+    assert actors(report, "writes", "state/suite.json#tasks") == {"run.py::grow"}
+    assert not actors(report, "writes", "state/suite.json#threshold")

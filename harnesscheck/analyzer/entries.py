@@ -1,8 +1,13 @@
 """Entry points, and the scripts and programs that processes start."""
 
 import posixpath
+import re
 import shlex
 import tomllib
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import reduce
+from operator import getitem
 from pathlib import PurePosixPath
 
 from harnesscheck.analyzer.flow.settings import flags
@@ -14,6 +19,8 @@ from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.types.errors import UnreadableError
 
 _ROUTES = ("get", "post", "put", "patch", "delete", "route", "websocket")
+_SCRIPT_TABLES = (("tool", "poetry", "scripts"), ("project", "scripts"))
+_SCRIPT = re.compile(r"([\w-]+) *= *([\w.]+:\w+)")
 
 
 @once
@@ -29,20 +36,26 @@ def entry_points(program: Program) -> list[Scope]:
 
 @once
 def console_scripts(program: Program) -> dict[str, Scope]:
-    """The function behind each command that a `pyproject.toml` installs."""
+    """The function behind each command that a `pyproject.toml` or a `setup.py` installs."""
     found = {}
-    for path in (path for path in program.snapshot.paths if posixpath.basename(path) == "pyproject.toml"):
-        try:
-            project = tomllib.loads(program.snapshot.text(path)).get("project")
-        except (UnreadableError, tomllib.TOMLDecodeError):
-            continue  # a template, usually
-        scripts = project.get("scripts") if isinstance(project, dict) else None
-        for command, reference in scripts.items() if isinstance(scripts, dict) else ():
-            dotted, _, name = str(reference).partition(":")
+    for path in (path for path in program.snapshot.paths if path.endswith(("pyproject.toml", "setup.py"))):
+        for command, reference in _declared_scripts(program, path):
+            dotted, _, name = reference.partition(":")
             if module := _module_named(program, dotted, posixpath.dirname(path)):
                 targets = (t for each in program.links.definitions(name, module) for t in program.links.denotes(each))
                 found[command] = next((target for target in targets if isinstance(target, Scope)), module)
     return found
+
+
+def _declared_scripts(program: Program, path: str) -> Iterator[tuple[str, str]]:
+    if posixpath.basename(path) == "setup.py" and (setup := program.symbol(path)):
+        entries = (_SCRIPT.fullmatch(str(each.const)) for each in setup.find("const"))
+        yield from ((entry[1], entry[2]) for entry in entries if entry)
+    for keys in _SCRIPT_TABLES if posixpath.basename(path) == "pyproject.toml" else ():
+        # One that does not parse is usually a template.
+        with suppress(UnreadableError, tomllib.TOMLDecodeError, KeyError, TypeError, AttributeError):
+            table = reduce(getitem, keys, tomllib.loads(program.snapshot.text(path)))
+            yield from ((command, str(reference)) for command, reference in table.items())
 
 
 def command_line(program: Program, process: Value) -> list[str]:

@@ -61,6 +61,7 @@ def _by_name(program: Program) -> dict[str, list[Access]]:
 class Fields:
     uses: list[FieldUse]
     closed: bool  # there are no others: nothing is computed, unresolved or handed to a library whole
+    defaults: tuple[FieldUse, ...] = ()  # what a loader gives in place of a missing file, and may be saved later
 
 
 @once_each
@@ -107,17 +108,33 @@ def _fields_written(program: Program, access: Access) -> Fields:
             ]
             closed &= len(columns) == len(cells)
             continue
-        rows: Keys = (ANY,) if call.name in ("writerows", "writelines") else ()
-        entries, whole = entries_of(program, _serialised(data), access.calls, rows)
+        content, keys = _serialised(data)
+        rows = (ANY,) if call.name in ("writerows", "writelines") else keys
+        entries, whole = entries_of(program, content, access.calls, rows)
         uses += [FieldUse(access, name, step.value, step.calls, step.trail()[-2].value) for name, step in entries]
         closed &= whole
-    return Fields(uses, closed)
+    defaults = tuple(use for use in uses if _is_default(program, use))
+    return Fields([use for use in uses if use not in defaults], closed, defaults)
 
 
-def _serialised(data: Value) -> Value:
-    """`row` in `json.dumps(row) + "\\n"`."""
-    parts = [each for each in data.bare.args if each.op != "const"] if data.bare.op in ("binary", "template") else []
-    return parts[0] if len(parts) == 1 else data
+def _is_default(program: Program, write: FieldUse) -> bool:
+    """In a literal that the file's loader returns instead of what it reads."""
+    put, access = write.put, write.access
+    if not put or put.op != "dict" or put.scope is access.site.scope:
+        return False
+    loads = (each for each in accesses_of(program, access.file) if each.mode == "reads")
+    is_returned = any(put in end.args[0].alternatives() for end in put.scope.returns)
+    is_fixed = all(each.op in ("const", "name", "list", "dict") for each in put.args)
+    return is_returned and is_fixed and any(put.scope in (each.site.scope, each.call.scope) for each in loads)
+
+
+def _serialised(data: Value) -> tuple[Value, Keys]:
+    """`row` in `json.dumps(row) + "\\n"`, or each of `lines` in `"\\n".join(lines)`."""
+    text = data.bare
+    parts = [each for each in text.args if each.op != "const"]
+    if len(parts) == 1 and text.op in ("binary", "template"):
+        return _serialised(parts[0])
+    return (parts[0], (ANY,)) if len(parts) == 1 and (text.op, text.name) == ("call", "join") else (data, ())
 
 
 def entries_of(

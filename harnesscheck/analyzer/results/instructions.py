@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-import tomllib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -16,7 +15,6 @@ from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.sources.markdown import Block
 from harnesscheck.sources.pages import Page
 from harnesscheck.sources.usage import Command, Option, commands, option
-from harnesscheck.types.errors import UnreadableError
 
 _RUNNER = re.compile(r"((uv|poetry|pdm|pipenv|hatch) run|sudo|time|nohup) (?!-)")
 _OPTION_LIST = re.compile(r"\n *[-*|] +[`*]+(-|\w+[`*]+((?s:.{0,300})[Dd]efault| \|))")
@@ -33,7 +31,7 @@ def command_drift(program: Program, page: Page) -> Iterator[Drift]:
 
 @once
 def _sign(program: Program) -> re.Pattern[str]:
-    names = "|".join(map(re.escape, ("uv run", *_installed(program))))
+    names = "|".join(map(re.escape, ("uv run", *console_scripts(program))))
     return re.compile(rf"\.(py|sh)\b|python[\d.]* -|(?:{names}) ")
 
 
@@ -65,8 +63,8 @@ def _resolve(program: Program, page: Page, command: Command) -> tuple[Scope | No
     words = list(command.words)
     while runner := _RUNNER.match(" ".join(words)):
         words = words[runner[0].count(" ") :]
-    if words[0] in _installed(program):
-        return _installed(program)[words[0]], words[1:], ""
+    if words[0] in console_scripts(program):
+        return console_scripts(program)[words[0]], words[1:], ""
     if re.fullmatch(r"python[\d.]*|bash|sh", words[0]):
         words = words[2:] if words[1:2] == ["-u"] else words[1:]
     elif not words[0].startswith("./") and len(words) == len(command.words):
@@ -181,21 +179,3 @@ def _may_be(stated: str, value: object) -> bool:
         stated, value = (text.lower().strip("./") for text in (stated, value))
         return stated.endswith(value) or value.endswith(stated) or stated.startswith(f"{value}/")
     return True
-
-
-@once
-def _installed(program: Program) -> dict[str, Scope]:
-    """Console commands, with those that Poetry and `setup.py` declare."""
-    references = []
-    with suppress(UnreadableError, tomllib.TOMLDecodeError, KeyError, TypeError, AttributeError):
-        references += tomllib.loads(program.snapshot.text("pyproject.toml"))["tool"]["poetry"]["scripts"].items()
-    if setup := program.symbol("setup.py"):
-        entries = (re.fullmatch(r"([\w-]+) ?= ?([\w.]+:\w+)", str(each.const)) for each in setup.find("const"))
-        references += [entry.groups() for entry in entries if entry]
-    found = {}
-    for command, reference in references:
-        dotted, _, name = str(reference).partition(":")
-        for root in ("", "src/"):
-            if module := program.links.module_at(root + dotted.replace(".", "/")):
-                found[command] = program.symbol(f"{module.path}::{name}") or module
-    return found | console_scripts(program)

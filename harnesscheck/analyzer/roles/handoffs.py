@@ -6,7 +6,7 @@ from posixpath import basename, dirname, splitext
 
 from harnesscheck.analyzer.effects import processes
 from harnesscheck.analyzer.entries import command_line, started_script
-from harnesscheck.analyzer.flow.fields import accesses_of, entries_of, field_uses, fields
+from harnesscheck.analyzer.flow.fields import accesses_of, entries_of, fields
 from harnesscheck.analyzer.flow.files import Access, accesses
 from harnesscheck.analyzer.flow.settings import flags, variable_uses
 from harnesscheck.analyzer.flow.texts import HOLE, same_file, texts
@@ -37,7 +37,11 @@ def stored_key_mismatches(program: Program) -> Iterator[Mismatch]:
         is_ours = writers and HOLE not in basename(file) and not _is_shipped(program, file)
         if not is_ours or not all(fields(program, each).closed for each in writers):
             continue
-        offers = {use.field: _entry(use.value, use.put) for use in field_uses(program, file, "writes")}
+        offers = {
+            use.field: _entry(use.value, use.put)
+            for each in writers
+            for use in (*fields(program, each).uses, *fields(program, each).defaults)
+        }
         for reader in (each for each in accesses_of(program, file) if each.mode == "reads" and each.file == file):
             uses = fields(program, reader).uses
             yield from _unmatched(program, [(use.field, use.value) for use in uses], offers, file)

@@ -16,13 +16,14 @@ from harnesscheck.types.errors import UnreadableError
 from harnesscheck.types.findings import Evidence
 
 _YAML = re.compile(r"\.ya?ml(\.(template|example|sample))?$")
+_EFFORT = 3000  # one walk follows every setting in the file
 _MOST_FILES = 200  # more than this are a data set's, and the shallowest show the format
 
 
 def setting_mismatches(program: Program) -> Iterator[Mismatch]:
     for load in program.find("call", "safe_load", "full_load", "load"):
-        if program.links.library_name(load).startswith(("yaml.", "ruamel.yaml.")):
-            walk = downstream(program, load, derived=False)
+        if program.links.library_name(load).startswith(("yaml.", "ruamel.yaml.")) and _settings_files(program):
+            walk = downstream(program, load, derived=False, stop=lambda step: ANY in step.taken, effort=_EFFORT)
             reads = {
                 step.taken: step.value
                 for step in reversed([*walk])

@@ -68,7 +68,9 @@ def _decides(program: Program, comparison: Value) -> bool:
     if comparison.name not in _ORDERS or any(each.op == "const" and not each.const for each in comparison.args):
         return False
     named = any(each.op == "bind" and polarity(each.name) is not None for each in comparison.users)
-    return named or is_guard(program, comparison.scope) or bool(comparison.scope.find("exit"))
+    scope = comparison.scope
+    sets_status = scope.find("exit") or (scope.name == "main" and any(end.name != "implicit" for end in scope.returns))
+    return named or is_guard(program, scope) or bool(sets_status)
 
 
 def _report(supplied: Supplied, write: FieldUse, read: FieldUse, gate: Value) -> Finding:
