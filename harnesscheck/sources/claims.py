@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, NoReturn
+from typing import Annotated, Any, Literal, NoReturn
 
 import msgspec
 
@@ -53,7 +53,7 @@ def file_form(forms: Forms) -> type[Form]:
     negation = ("not", positive | msgspec.UnsetType, msgspec.UNSET)
     claim = _form("Claim", "One predicate, bound to a record or a sentence.", [*binding, *predicates, negation])
     fields = [
-        ("version", Annotated[int, msgspec.Meta(ge=1, le=FORMAT_VERSION)], FORMAT_VERSION),
+        ("version", Literal[1, "1"], FORMAT_VERSION),
         ("roles", DeclaredRoles | None, None),
         ("claims", list[claim] | None, None),  # type: ignore[valid-type]
         ("acknowledged", list[Acknowledged] | None, None),

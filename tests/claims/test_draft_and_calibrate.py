@@ -189,6 +189,12 @@ def test_the_refactoring_leaves_an_import_that_shares_a_variables_name(tree):
     assert harnesscheck.calibrate(root / "harnesscheck.yaml", root).calibrations[0].discriminates
 
 
+def test_a_flag_is_broken_inside_a_parameters_default(tree):
+    app = "import typer\ndef main(data: str = typer.Option(\n    None,\n    '--dataset',\n)): ...\ntyper.run(main)\n"
+    root = tree({"app.py": app, "harnesscheck.yaml": "claims: [{exists: 'flag:app.py:--dataset'}]"})
+    assert harnesscheck.calibrate(root / "harnesscheck.yaml", root).calibrations[0].discriminates
+
+
 def test_the_examples_claims_discriminate():
     command = ["calibrate", str(EXAMPLES / "records"), "--source", str(EXAMPLES / "harness"), "--format", "json"]
     calibrations = json.loads(CliRunner().invoke(main, command).stdout)["calibrations"]

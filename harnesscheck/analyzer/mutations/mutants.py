@@ -85,7 +85,7 @@ class _Applier(cst.CSTTransformer):
 
     def _edits_in(self, node: cst.CSTNode) -> list[Edit]:
         at = self.positions.get(node)
-        if at is None or isinstance(node, cst.Module):
+        if at is None or isinstance(node, cst.Module | cst.Param):  # a parameter's range is only its name
             return self.edits if at else []
         decorators = getattr(node, "decorators", ())
         is_block = isinstance(node, cst.IndentedBlock)  # its first statement's decorators lie above its range
