@@ -35,6 +35,7 @@ def start(root, *options, **environment):
 
 
 def test_output_does_not_depend_on_cache_workers_file_order_or_hash_seed(tree, faulty, tmp_path):
+    faulty["long.py"] = "\n" * 20_000  # enough lines for the rules to be shared between processes
     (tmp_path / "reversed").mkdir()
     root, backwards = tree(faulty), tree(dict(reversed(faulty.items())), "reversed/harness")
     cache = str(tmp_path / "cache")

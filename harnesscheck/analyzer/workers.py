@@ -4,8 +4,9 @@ import gc
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import takewhile
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
@@ -18,7 +19,8 @@ _work: Callable[[int], Any] | None = None  # inherited by forked workers, so it 
 def worker_count() -> int:
     asked = os.environ.get("HARNESSCHECK_WORKERS", "")
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return int(asked) if asked.isdigit() else min(cores, 16)
+    can_fork = hasattr(os, "fork")
+    return 1 if not can_fork else int(asked) if asked.isdigit() else min(cores, 16)
 
 
 @contextmanager
@@ -39,7 +41,7 @@ def in_parallel(
     work: Callable[[Item], Result], items: Sequence[Item], workers: int, lost: Callable[[Item], Result]
 ) -> Iterator[Result]:
     """Results in the order of the items. An item whose worker died, twice, gives `lost(item)`."""
-    if workers < 2 or not hasattr(os, "fork"):
+    if workers < 2:
         yield from map(work, items)
         return
     done = 0
@@ -60,12 +62,8 @@ def _until_a_worker_dies(work: Callable[[Item], Result], items: Sequence[Item], 
     context = multiprocessing.get_context("fork")
     pool = ProcessPoolExecutor(workers, context, _start_worker, (lambda number: work(items[number]),))
     try:
-        # Python drops a Ctrl-C that arrives during a fork, so it waits until the workers have started.
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-        try:
+        with _forking():
             results = pool.map(_run, range(len(items)), chunksize=1 + len(items) // (workers * 32))
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         yield from results
     except BrokenProcessPool:
         return
@@ -73,11 +71,58 @@ def _until_a_worker_dies(work: Callable[[Item], Result], items: Sequence[Item], 
         pool.shutdown(cancel_futures=True)
 
 
+def from_both_ends(work: Callable[[Item], Result], items: Sequence[Item], own: int) -> list[Result]:
+    """This process works from the front and a fork from the back, until they meet. The first `own` items stay here.
+
+    Neighbouring items then share what their process has already worked out. If the fork dies, its items are done here.
+    """
+    import multiprocessing
+
+    context = multiprocessing.get_context("fork")
+    unclaimed = context.Semaphore(len(items) - own)
+    answers, sender = context.Pipe(duplex=False)
+
+    def claimed(queue: Iterable[Item]) -> list[Result]:
+        return [work(item) for item in takewhile(lambda _: unclaimed.acquire(block=False), queue)]
+
+    def help_out() -> None:
+        _die_on_ctrl_c()
+        sender.send(claimed(reversed(items))[::-1])
+
+    fork = context.Process(target=help_out)
+    try:
+        with _forking(), sender:
+            fork.start()
+        front = [*map(work, items[:own]), *claimed(items[own:])]
+        try:
+            return [*front, *answers.recv()]
+        except EOFError:
+            return [*front, *map(work, items[len(front) :])]
+    finally:
+        fork.kill()
+        fork.join()
+        answers.close()
+
+
+@contextmanager
+def _forking() -> Iterator[None]:
+    """Python drops a Ctrl-C that arrives during a fork, so this holds it back until afterwards."""
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def _die_on_ctrl_c() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # at once, and without a traceback
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+
+
 def _start_worker(work: Callable[[int], Any]) -> None:
     global _work
     _work = work
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker at once, without a traceback
-    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+    _die_on_ctrl_c()
 
 
 def _run(number: int) -> Any:

@@ -1,10 +1,12 @@
 """Runs rules, and orders what they find: one finding for one cause, the worst first."""
 
+import os
 import traceback
 from collections.abc import Iterable
 from pathlib import Path
 
 from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.workers import from_both_ends, worker_count
 from harnesscheck.rules.registry import Rule
 from harnesscheck.types.findings import Finding, Level
 
@@ -16,13 +18,32 @@ _RANKED = (
 )
 
 
+# Rules that ask the same questions are neighbours here, so that two processes repeat little of each other's work.
+_BY_QUESTION = (
+    *("broken-handoff", "unverified-score", "split-leak", "stale-result", "unseeded-split", "dropped-denominator"),
+    *("error-as-score", "loose-match", "non-finite", "wrong-value", "guard-bypass", "ignored-verdict", "vacuous-pass"),
+    *("fail-open", "unforwarded-setting", "dead-setting", "broken-call"),
+)
+_LINES_WORTH_A_FORK = 15_000
+
+
 def run_rules(program: Program, rules: Iterable[Rule]) -> list[Finding]:
-    chosen = list(rules)
+    chosen = sorted(rules, key=lambda each: _BY_QUESTION.index(each.id) if each.id in _BY_QUESTION else -1)
+    own, here = sum(each.id not in _BY_QUESTION for each in chosen), os.getpid()
+
+    def run(rule: Rule) -> tuple[list[Finding], dict[str, str], set[str]]:
+        if program.progress and os.getpid() == here:
+            program.progress("Checking", chosen.index(rule), len(chosen))
+        return _run(program, rule), program.unread, program.cut_short
+
+    is_large = len(chosen) - own > 1 and sum(module.lines for module in program.modules) > _LINES_WORTH_A_FORK
     findings: list[Finding] = []
-    for done, each in enumerate(chosen):
-        if program.progress:
-            program.progress("Checking", done, len(chosen))
-        findings += _run(program, each)
+    for found, unread, cut_short in (
+        from_both_ends(run, chosen, own) if is_large and worker_count() > 1 else map(run, chosen)
+    ):
+        findings += found
+        program.unread.update(unread)
+        program.cut_short.update(cut_short)
     return _one_for_each_cause(sorted(findings, key=rank))
 
 
