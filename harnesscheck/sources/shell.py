@@ -9,6 +9,10 @@ from typing import Any
 from harnesscheck.sources.data import parse_yaml, yaml_line
 
 MAY_MASK = re.compile(rb"\|\|\s*(true|:|exit 0|echo)|continue-on-error|allow_failure")
+_MASKED_RUN = re.compile(
+    r"(?<![\w.-])(pytest|unittest|tox|make|python3?|npm|cargo|go test|mvn|ruff|mypy|git apply|\w+\.sh)\b[^|;\n]*"
+    r"(\|\|?|;)\s*(?P<last>tee|tail|head|cat|true|echo)\b[^|;&\n]*$"
+)
 _SEPARATORS = (";", "&&", "|", "||", "then", "do")
 
 
@@ -36,6 +40,12 @@ def masked_in_script(text: str, first_line: int = 1) -> Iterator[Masked]:
                     "$(" in word or word in ("(", "`") for word in words[:at]
                 ):  # there its output is what counts
                     yield Masked(tuple(words[start:at]), f"|| {after[0]}", line, end_line)
+
+
+def masking_stage(line: str) -> str:
+    """`tee` in `pytest | tee log`: the stage whose status stands in for that of a test or a build."""
+    masked = _MASKED_RUN.search(line.strip())
+    return masked["last"] if masked and not re.search(r"pipefail|PIPESTATUS|set -\w*e|\$\?", line) else ""
 
 
 def masked_in_workflow(text: str) -> Iterator[Masked]:

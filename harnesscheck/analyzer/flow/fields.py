@@ -157,7 +157,9 @@ def entries_of(
                     whole &= item in seen
         built = ("dict", "list", "comp", "const")
         whole &= walk.complete and all(
-            not end.keys and (end.value.op in built or _is_record(program, end.value)) for end in walk.ends
+            (end.value.op == "list" and not end.value.args)
+            or (not end.keys and (end.value.op in built or _is_record(program, end.value)))
+            for end in walk.ends
         )
     return entries, whole
 

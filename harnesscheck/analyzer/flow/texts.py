@@ -166,7 +166,9 @@ def _of(program: Program, end: Step, depth: int) -> Iterable[str]:
             return [old.replace(value.args[1].name, each(value.args[2])[0]) for old in each(value.args[0])]
         case "call", "with_name" if value.positional:
             return [
-                f"{posixpath.dirname(old) or HOLE}/{new}" for old in each(value.args[0]) for new in each(value.args[1])
+                posixpath.join(posixpath.dirname(old) or HOLE, new)
+                for old in each(value.args[0])
+                for new in each(value.args[1])
             ]
         case "call", "with_suffix" if value.positional:
             suffix = each(value.args[1])[0]

@@ -217,6 +217,8 @@ def _library_result(step: Step, call: Value, keys: Keys) -> Iterator[Step]:
         yield from [step.to(first, (ANY, *keys[2:]))] if pair == "1" else []
     elif call.name == "zip" and pair.isdigit() and (zipped := call.argument(int(pair))):
         yield step.to(zipped, (ANY, *keys[2:]))
+    elif call.name == "gather" and keys and "return_exceptions" not in call.labels:
+        yield from _entries(step, call.positional, [str(position) for position in range(len(call.positional))])
     elif call.name in ("field", "Field"):
         yield from map(step.to, [*call.positional[:1], *call.labelled("default")])
     elif (same := kept(call)) or (call.name in KEEPS_ARGUMENT and keys):

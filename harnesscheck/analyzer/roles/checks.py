@@ -27,6 +27,8 @@ def _is_named_check(function: Scope) -> bool:
     parts = words(function.name)
     if not parts or (mentions(function.name, PROBING) and parts[0] in CHECKS):
         return False
+    if parts[0] == "run" and parts[-1] in ("tests", "checks", "validation", "verification", "gates", "suite"):
+        return True
     return parts[0] in CHECKS or parts[-1] in CHECKS or polarity(function.name) is not None
 
 
@@ -36,7 +38,13 @@ def _can_fail(end: Value) -> bool:
     if result.op in ("update", "merge", "choice", "bind") and polarity(result.name) is not None:
         return True
     result = result.bare
-    return result.const is False if result.op == "const" else result.op in ("compare", "not") or result.name == "all"
+    if any(polarity(label) and each.const is not True for label, each in result.keywords.items()):
+        return True
+    return (
+        result.const is False
+        if result.op == "const"
+        else result.op in ("compare", "not") or result.name in ("all", "returncode")
+    )
 
 
 def _fails_otherwise(program: Program, function: Scope) -> bool:

@@ -9,6 +9,8 @@ from harnesscheck.analyzer.flow.fields import accesses_of
 from harnesscheck.analyzer.flow.files import Access, accesses
 from harnesscheck.analyzer.flow.siblings import exclusive
 from harnesscheck.analyzer.flow.steps import Step
+from harnesscheck.analyzer.flow.texts import texts
+from harnesscheck.analyzer.libraries import EXIT_STATUS_FIELDS
 from harnesscheck.analyzer.program import Program, once
 from harnesscheck.analyzer.roles.checks import returned_dictionaries
 from harnesscheck.analyzer.spelling import name_of
@@ -16,6 +18,7 @@ from harnesscheck.analyzer.values import Value
 from harnesscheck.analyzer.vocabulary.guarding import CRASH, PROMPT, SANDBOX, STATUS
 from harnesscheck.analyzer.vocabulary.scores import SCORING
 from harnesscheck.analyzer.vocabulary.words import mentions, words
+from harnesscheck.sources.shell import masking_stage
 
 _WAITS = ("run", "call", "system", "run_process")  # the others leave it running
 _OUTPUT = ("stdout", "stderr", "output", "communicate")
@@ -78,6 +81,18 @@ def command_words(program: Program, command: Value) -> set[str]:
     if not any(map(words, typed)):
         typed = [name_of(each) for argument in command.positional for each in argument.ancestors()]
     return {word for text in typed for word in words(text)}
+
+
+def masked_commands(program: Program) -> Iterator[tuple[Value, str, Value]]:
+    """A shell line whose status is relied on, and is that of its last stage: the call, that stage, and the reliance."""
+    raising = [each for each in processes(program) if raises_on_failure(program, each)]
+    for command in [*quiet_commands(program), *raising]:
+        use = next((each for each in _uses(command) if each.name in EXIT_STATUS_FIELDS or each.op == "compare"), None)
+        use = command if command in raising else use
+        if use and (first := command.argument(0, "args", "cmd", "command")):
+            typed = first.bare.args[-1] if first.bare.op in ("list", "tuple") and first.bare.args else first
+            if last := masking_stage(texts(program, typed)[0]):
+                yield command, last, use
 
 
 def result_read_after(program: Program, command: Value) -> tuple[Access, Access] | None:

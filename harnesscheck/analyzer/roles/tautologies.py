@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import permutations
 
+from harnesscheck.analyzer.effects import processes, raises_on_failure
 from harnesscheck.analyzer.flow.downstream import downstream
 from harnesscheck.analyzer.link.names import Bound
-from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.program import Program, once_each
 from harnesscheck.analyzer.spelling import name_of, place, spell
 from harnesscheck.analyzer.values import Scope, Value
-from harnesscheck.analyzer.verdicts import is_check, polarity
-from harnesscheck.analyzer.vocabulary.guarding import CONTRASTS
+from harnesscheck.analyzer.verdicts import is_check, polarity, word_verdict
+from harnesscheck.analyzer.vocabulary.guarding import CONTRASTS, SCREENING
 from harnesscheck.analyzer.vocabulary.words import mentions, words
 from harnesscheck.types.findings import Evidence
 
@@ -25,7 +26,15 @@ class Tautology:
 
 
 def tautologies(program: Program) -> Iterator[Tautology]:
-    for find in (_true_by_form, _true_results, _uncalled_methods, _self_comparisons, _twin_arguments):
+    for find in (
+        _true_by_form,
+        _true_results,
+        _true_processes,
+        _unawaited_checks,
+        _uncalled_methods,
+        _self_comparisons,
+        _twin_arguments,
+    ):
         yield from find(program)
 
 
@@ -36,7 +45,13 @@ def is_only_tested(value: Value) -> bool:
         if user.op in ("bind", "and", "or"):
             return is_only_tested(user)
         is_test = user.op == "choice" or (user.op == "test" and user.name in ("if", "while"))
-        return user.op == "not" or (is_test and user.args[0] is value) or (user.op, user.name) == ("call", "bool")
+        is_filter = user.op == "comp" and user.args[0] is not value and value in user.labelled("if")
+        return (
+            user.op == "not"
+            or is_filter
+            or (is_test and user.args[0] is value)
+            or (user.op, user.name) == ("call", "bool")
+        )
 
     return bool(value.users) and all(map(tests, value.users))
 
@@ -50,10 +65,23 @@ def _true_by_form(program: Program) -> Iterator[Tautology]:
     for negation in program.find("not"):
         if _is_filled(negation.args[0]):
             yield Tautology(negation, "it tests a tuple or a list that is never empty")
+    for test in (
+        each for each in program.find("test", "if") if each.args[0].op == "tuple" and _is_filled(each.args[0])
+    ):
+        yield Tautology(test.args[0], "it tests a tuple that is never empty")
     for either in program.find("or"):
         first, last = either.args[0], either.args[-1]
         if first.op == "compare" and last.op == "const" and last.name and is_only_tested(either):
             yield Tautology(either, f"`or {spell(last)}` compares nothing and is always true")
+        elif _excludes_nothing(first, last) and is_only_tested(either):
+            yield Tautology(either, f"`{spell(first.args[0])}` always differs from one of the two")
+
+
+def _excludes_nothing(first: Value, last: Value) -> bool:
+    """`x != "a" or x != "b"`."""
+    if not all((each.op, each.name) == ("compare", "!=") and each.args[1].op == "const" for each in (first, last)):
+        return False
+    return place(first.args[0]) == place(last.args[0]) and first.args[1].const != last.args[1].const
 
 
 def _is_filled(value: Value) -> bool:
@@ -63,7 +91,9 @@ def _is_filled(value: Value) -> bool:
 def _true_results(program: Program) -> Iterator[Tautology]:
     """`if validate(x):` where that returns `(False, reason)`, or an object that says `passed=False`."""
     for function in (
-        each for each in program.scopes if is_check(each) or each.return_annotation.startswith("tuple[bool")
+        each
+        for each in program.scopes
+        if is_check(each) or polarity(each.name) is not None or each.return_annotation.startswith("tuple[bool")
     ):
         results = [each for end in function.returns for each in end.args[0].alternatives()]
         if results and not function.find("raise") and all(_wraps_verdict(program, each) for each in results):
@@ -76,11 +106,48 @@ def _true_results(program: Program) -> Iterator[Tautology]:
 def _wraps_verdict(program: Program, result: Value) -> bool:
     if _is_filled(result):
         return result.op == "tuple"
+    if result.op == "const":
+        return word_verdict(result.name) is not None
     if not any(polarity(label) is not None for label in result.labels):
         return False
     classes = program.links.classes(result) if result.op == "call" else []
     truthful = (program.links.member(cls, name) for cls in classes for name in ("__bool__", "__len__"))
     return result.op == "dict" or (bool(classes) and not any(truthful))
+
+
+def _true_processes(program: Program) -> Iterator[Tautology]:
+    for process in processes(program):
+        if process.name == "run" and is_only_tested(process) and not raises_on_failure(program, process):
+            yield Tautology(process, "a finished process is true whatever its exit status")
+
+
+def _unawaited_checks(program: Program) -> Iterator[Tautology]:
+    checks = (
+        each
+        for each in program.scopes
+        if is_check(each) or polarity(each.name) is not None or mentions(each.name, SCREENING)
+    )
+    for check in (each for each in checks if each.kind == "function" and not each.decorators):
+        for call in (link.call for link in program.links.incoming(check) if link.direct):
+            if (not call.users or is_only_tested(call)) and _is_unawaited(program, call, check):
+                yield Tautology(call, f"`{check.name}` is not awaited, so it never runs", (check.at("a coroutine"),))
+
+
+def _is_unawaited(program: Program, call: Value, function: Scope) -> bool:
+    """The value graph does not tell a coroutine from its result, so this goes back to the source."""
+    if not _lines(program, function.path)[function.line - 1].lstrip().startswith("async "):
+        return False
+    uses = (call, *call.users, *(use for user in call.users if user.op == "bind" for use in user.users))
+    lines = _lines(program, call.scope.path)
+    opened = (
+        lines[each.line - 1] + lines[each.line - 2] * lines[each.line - 2].rstrip().endswith("(") for each in uses
+    )
+    return not any("await" in text for text in opened)
+
+
+@once_each
+def _lines(program: Program, path: str) -> list[str]:
+    return program.snapshot.text(path).split("\n")
 
 
 def _uncalled_methods(program: Program) -> Iterator[Tautology]:

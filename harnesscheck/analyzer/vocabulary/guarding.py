@@ -1,5 +1,7 @@
 """Words for commands, for the two sides of a comparison, and for what holds an effect back."""
 
+import re
+
 from harnesscheck.analyzer.vocabulary.words import terms
 
 # A function that is called for its answer. `evaluate` and `ensure` are called for their effects too.
@@ -13,6 +15,8 @@ PROMPT = terms("prompt instruction instructions question")
 CRASH = terms("error errors failure crash crashed")
 SANDBOX = terms("sandbox container env environment")
 STATUS = terms("status returncode code rc success ok")
+TESTING = terms("pytest unittest tox ctest")
+REPORTING = terms("junitxml junit report json cov coverage log tee")  # the outcome is read from a file
 VALIDITY = terms("valid validity feasible feasibility legal")
 
 # Two names that differ only in such a pair are the two sides of one comparison.
@@ -26,3 +30,14 @@ RESTRAINING = terms("dry local offline readonly sandbox sandboxed safe private n
 OUTWARD = terms("upload push publish post send delete rmtree unlink remove commit deploy submit")
 # A function that refuses bad input.
 REFUSING = terms("validate check ensure require assert verify sanitize sanitise safe guard enforce authorize")
+# One that lets only some values through, and one that takes the danger out of a value.
+SCREENING = REFUSING | terms("allowed permitted approved approve review reviewed vet screen valid gate audit scan lint")
+CLEANSING = terms("redact redacted scrub sanitize sanitise sanitized mask anonymize")
+# Calls that put a change in place, and calls that run what they are given.
+ADOPTING = terms("promote deploy publish adopt accept commit merge install apply register copyfile copytree")
+EXECUTING = terms("exec execute eval run dispatch invoke save store")
+# What a message says when the run is to stop there, and when it is meant to go on.
+REFUSAL = re.compile(
+    r"\b(reject(ed|ing)|abort(ed|ing)|refus(ed|ing)|blocked|denied|regress(ion|ed)|not promoting|fail(ed)?)\b", re.I
+)
+GOING_ON = re.compile(r"anyway|continu|proceed|ignor|fall(ing)? ?back|advisory|non-?(fatal|blocking)|\bmay\b", re.I)

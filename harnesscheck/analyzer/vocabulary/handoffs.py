@@ -19,6 +19,33 @@ QUALIFYING = terms(
     "min max num n total avg mean std count best last first prev previous new old default base raw final id ids "
     "path dir file url key type name no not per train test val dev input output"
 )
+# What holds one of a few fixed words.
+LABELS = terms(
+    "status state verdict decision outcome result label grade kind type role split mode reason action winner"
+)
+# Suffixes that one kind of content is saved under.
+FORMATS = (
+    terms(".json .jsonl .ndjson"),
+    terms(".yaml .yml"),
+    terms(".txt .md"),
+    terms(".csv .tsv"),
+    terms(".pkl .pickle"),
+)
+# Words that two authors choose between for one thing.
+_SYNONYMS = (
+    terms("score reward accuracy acc metric fitness grade"),
+    terms("pass passed success succeeded successful ok correct resolved solved"),
+    terms("fail failed failure error errored incorrect"),
+    terms("accept accepted approve approved"),
+    terms("reject rejected deny denied"),
+    terms("done complete completed finished"),
+    terms("output response prediction pred completion generation answer"),
+    terms("answer gold target label expected reference"),
+    terms("question prompt input query"),
+    terms("results scores metrics outputs predictions summary"),
+    terms("val valid validation dev"),
+    terms("task instance sample example problem"),
+)
 
 
 def is_respelling(first: str, second: str) -> bool:
@@ -38,3 +65,11 @@ def is_near(first: str, second: str) -> bool:
     short, long = sorted((words(first), words(second)), key=len)
     longer = bool(short) and short in (long[1:], long[:-1]) and len(long) == len(short) + 1
     return is_respelling(first, second) or (longer and QUALIFYING.isdisjoint(set(long) - set(short)))
+
+
+def is_akin(first: str, second: str) -> bool:
+    """Near, or the same but for a word that means the same."""
+    one, other = words(first), words(second)
+    different = [{*pair} for pair in zip(one, other, strict=False) if pair[0] != pair[1]]
+    is_reworded = len(one) == len(other) and len(different) == 1 and any(different[0] <= each for each in _SYNONYMS)
+    return is_reworded or is_near(first, second)

@@ -3,10 +3,12 @@ from dataclasses import replace
 
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.checks import failing_status, is_mentioned, returning_checks, side_verdicts
+from harnesscheck.analyzer.roles.lost_verdicts import lost_verdicts
 from harnesscheck.analyzer.roles.statuses import (
     command_words,
     graded_output,
     is_discarded,
+    masked_commands,
     quiet_commands,
     result_read_after,
     sibling_with_status,
@@ -14,7 +16,7 @@ from harnesscheck.analyzer.roles.statuses import (
 from harnesscheck.analyzer.roles.tautologies import tautologies
 from harnesscheck.analyzer.values import Value
 from harnesscheck.analyzer.verdicts import is_guard
-from harnesscheck.analyzer.vocabulary.guarding import PREPARING, TIDYING
+from harnesscheck.analyzer.vocabulary.guarding import PREPARING, REPORTING, TESTING, TIDYING
 from harnesscheck.analyzer.vocabulary.scores import SCORING
 from harnesscheck.analyzer.vocabulary.words import mentions
 from harnesscheck.rules.registry import rule
@@ -25,7 +27,16 @@ from harnesscheck.types.findings import Finding, limit
 def ignored_verdict(program: Program) -> Iterator[Finding]:
     """A check's result or a command's exit status never reaches the outcome."""
     copies: dict[str, list[Finding]] = {}
-    for find in (_constant_tests, _dropped_verdicts, _side_fields, _dropped_statuses, _lost_exit_codes, _idle_guards):
+    for find in (
+        _constant_tests,
+        _dropped_verdicts,
+        _lost_verdicts,
+        _side_fields,
+        _dropped_statuses,
+        _masked_statuses,
+        _lost_exit_codes,
+        _idle_guards,
+    ):
         for finding in find(program):
             copies.setdefault(finding.message, []).append(finding)
     for first, *others in copies.values():
@@ -53,6 +64,16 @@ def _dropped_verdicts(program: Program) -> Iterator[Finding]:
                     failing.at("reports a failure only by returning it"),
                     withhold=f"that what follows has passed `{check.name}`.",
                 )
+
+
+def _lost_verdicts(program: Program) -> Iterator[Finding]:
+    for each in {each.sequel or each.place: each for each in lost_verdicts(program)}.values():
+        yield limit(
+            f"`{each.place.scope.name or each.place.scope.path}` {each.how}",
+            each.place.at(each.note),
+            *([each.sequel.at("runs either way")] if each.sequel else []),
+            withhold="that a failure here changes the outcome.",
+        )
 
 
 def _side_fields(program: Program) -> Iterator[Finding]:
@@ -88,6 +109,16 @@ def _dropped_statuses(program: Program) -> Iterator[Finding]:
             )
 
 
+def _masked_statuses(program: Program) -> Iterator[Finding]:
+    for command, last, use in masked_commands(program):
+        yield limit(
+            f"`{command.scope.name or command.scope.path}` takes the exit status of `{last}` for its command's",
+            command.at(f"the shell reports how `{last}` ended"),
+            *([use.at("takes that for the command's status")] if use is not command else []),
+            withhold="that a failure of this command is noticed.",
+        )
+
+
 def _unchecked_step(program: Program, command: Value) -> Iterator[Finding]:
     name, said = command.scope.name or command.scope.path, command_words(program, command)
     dropped = command.at("its exit status is never read")
@@ -98,6 +129,8 @@ def _unchecked_step(program: Program, command: Value) -> Iterator[Finding]:
             dropped,
             withhold="that a failure after this is the candidate's.",
         )
+    elif said & TESTING and not said & (PREPARING | REPORTING) and "stdout" not in command.labels:
+        yield limit(f"`{name}` runs the tests and goes on however they end", dropped, withhold="that the tests passed.")
     elif stale := result_read_after(program, command):
         read, write = stale
         yield limit(

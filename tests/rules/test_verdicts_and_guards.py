@@ -1,4 +1,4 @@
-"""Other forms of four rules' faults. In each, `<<faulty|correct>>` marks what makes the difference."""
+"""Other forms of ignored verdicts and bypassed guards. In each, `<<faulty|correct>>` marks the difference."""
 
 import re
 import textwrap
@@ -9,75 +9,6 @@ import harnesscheck
 from harnesscheck.rules.registry import built_in
 
 FORMS = {
-    "unverified-score: a table, through a helper": """
-        import csv, click
-        def append(value):
-            with open("state/log.tsv", "a") as table:
-                table.write(f"run\\t{value:.3f}\\n")
-        def reset():
-            open("state/log.tsv", "w").write("name\\tscore\\n")
-        @click.command()
-        @click.option("--score", type=float)
-        def note(score):
-            append(<<score|measure()>>)
-        def step(score):
-            rows = csv.DictReader(open("state/log.tsv"), delimiter="\\t")
-            passed = score >= max(float(row["score"]) for row in rows)
-            return passed
-        """,
-    "unverified-score: a bar is a setting": """
-        import json, sys
-        <<score|min_score>> = float(sys.argv[1])
-        json.dump({"floor": <<score|min_score>>}, open("state/floor.json", "w"))
-        def gate(result):
-            return result > json.load(open("state/floor.json"))["floor"]
-        """,
-    "broken-handoff: a returned dictionary": """
-        def measure(rows):
-            return {"acc": sum(rows) / len(rows), "n": len(rows)}
-        def main(rows):
-            result = measure(rows)
-            return result.get("<<accuracy|acc>>", 0.0)
-        """,
-    "broken-handoff: both names are tried": """
-        def measure(rows):
-            return {"acc": sum(rows) / len(rows)}
-        def main(rows):
-            result = measure(rows)
-            return result.get("accuracy") or <<0.0|result.get("acc")>>
-        """,
-    "broken-handoff: a producer with keys that are not known": """
-        def measure(rows, extra):
-            return {"acc": sum(rows), <<"n": 1|**extra>>}
-        def main(rows, extra):
-            return measure(rows, extra)["accuracy"]
-        """,
-    "broken-handoff: a variable": """
-        import os, subprocess
-        def launch(model):
-            subprocess.run(["agent"], env={**os.environ, "<<AGENT_ENV|AGENT_ENVIRONMENT>>": model}, check=True)
-        def agent():
-            return os.getenv("AGENT_ENVIRONMENT", "local")
-        """,
-    "broken-handoff: a flag": {
-        "loop.py": "import subprocess\nsubprocess.run(['python', 'bench.py', '--task<<_|->>ids', '1'], check=True)",
-        "bench.py": "import argparse\nargparse.ArgumentParser().add_argument('--task-ids')",
-    },
-    "broken-handoff: a file's name": """
-        def save(text):
-            open("out/results.json", "w").write(text)
-        def load():
-            return open("out/<<result|results>>.json").read()
-        """,
-    "broken-handoff: a commented-out setting": {
-        "run.py": """
-            import yaml
-            def main(path):
-                model = yaml.safe_load(open(path))["model"]
-                return model["name"], model.get("<<should_reuse|reuse>>")
-            """,
-        "config.yaml": "model:\n  name: small\n  # reuse: true\n",
-    },
     "ignored-verdict: violations in an unused variable": """
         def check_scope(paths):
             violations = [path for path in paths if path.startswith("tests/")]
@@ -254,6 +185,172 @@ FORMS = {
             publish(summary, dry_run=dry_run)
             if <<rows|not dry_run>>:
                 publish(rows)
+        """,
+    "ignored-verdict: a coroutine that is never awaited": """
+        async def verify(patch):
+            if not await sandbox.test(patch):
+                raise ValueError(patch)
+        async def land(patch):
+            <<|await >>verify(patch)
+            return patch
+        """,
+    "ignored-verdict: the last round's verdict": """
+        def gate(cases):
+            passed = True
+            for case in cases:
+                passed <<=|&=>> run(case) == case.expected
+                print(case, passed)
+            return passed
+        """,
+    "ignored-verdict: the first round's verdict": """
+        def check_cases(cases):
+            for case in cases:
+                if run(case) != case.expected:
+                    return False
+            <<    |>>return True
+        """,
+    "ignored-verdict: a verdict that is only logged": """
+        import logging
+        def validate(candidate):
+            return "TODO" not in candidate, "unfinished"
+        def step(candidate, store):
+            ok, reason = validate(candidate)
+            if not ok:
+                <<logging.warning(reason)|return>>
+            store.promote(candidate)
+        """,
+    "ignored-verdict: a result object that is only logged": """
+        def run_tests(repo):
+            return {"passed": suite(repo) == 0}
+        def step(repo):
+            result = run_tests(repo)
+            <<print|assert >>(result["passed"])
+            repo.commit()
+        """,
+    "ignored-verdict: a verdict that is unpacked and never read": """
+        def verify(patch):
+            return patch.size < 100, patch.size
+        def step(patch, log):
+            ok, size = verify(patch)
+            log.append(size)
+            <<pass|assert ok>>
+            apply_patch(patch)
+        """,
+    "ignored-verdict: a refusal that does not stop": """
+        def step(score, best, candidate):
+            if score < best:
+                print("<<Rejected|Worse, but deploying anyway>>")
+            deploy(candidate)
+        """,
+    "ignored-verdict: a gate that prints its failure": {
+        "gate.py": """
+        def main():
+            passed = measure() >= 0.8
+            print("PASS" if passed else "FAIL")
+            return <<0|0 if passed else 1>>
+        if __name__ == "__main__":
+            raise SystemExit(main())
+        """
+    },
+    "ignored-verdict: an exception that is not raised": """
+        def admit(score):
+            if score < 0.5:
+                <<|raise >>ValueError("too low")
+        """,
+    "ignored-verdict: a comparison without its assert": """
+        def check_answer(answer, gold):
+            <<|assert >>answer == gold
+        """,
+    "ignored-verdict: an assert of a tuple": """
+        def admit(score):
+            assert <<(score > 0.5, "too low")|score > 0.5, "too low">>
+        """,
+    "ignored-verdict: a word tested for truth": """
+        def judge(answer):
+            return "pass" if answer == 42 else "fail"
+        def count(answers):
+            return sum(1 for answer in answers if judge(answer)<<| == "pass">>)
+        """,
+    "ignored-verdict: a finished process tested for truth": """
+        import subprocess
+        def works(repo):
+            return bool(subprocess.run(["make", "test"], cwd=repo)<<|.returncode == 0>>)
+        """,
+    "ignored-verdict: one of two inequalities": """
+        def refused(grade):
+            if grade != "A" <<or|and>> grade != "B":
+                return True
+        """,
+    "ignored-verdict: tests whose status is dropped": """
+        import subprocess
+        def step(repo):
+            subprocess.run(["pytest", "-q"], cwd=repo<<|, check=True>>)
+            return True
+        """,
+    "ignored-verdict: a pipe hides the status": """
+        import subprocess
+        def step(path):
+            subprocess.run(f"<<|set -o pipefail; >>python {path} 2>&1 | tail -20", shell=True, check=True)
+        """,
+    "guard-bypass: a retry skips the check": """
+        def is_safe(code):
+            return "import os" not in code
+        def propose(hint):
+            return model.ask(hint)
+        def step(sandbox):
+            code = propose("")
+            if is_safe(code) and sandbox.execute(code):
+                return
+            code = propose("again")
+            if <<code|is_safe(code)>>:
+                sandbox.execute(code)
+        """,
+    "guard-bypass: one method skips the allowlist": """
+        import subprocess
+        class Shell:
+            def _check(self, command):
+                if command.split()[0] not in self.allowed:
+                    raise PermissionError(command)
+            def run(self, command):
+                self._check(command)
+                return subprocess.run(command, shell=True)
+            def start(self, command):
+                <<pass|self._check(command)>>
+                return subprocess.Popen(command, shell=True)
+        """,
+    "guard-bypass: one tool of a module skips the allowlist": """
+        import subprocess
+        def is_allowed(command):
+            return command.split()[0] in ("ls", "cat")
+        def run(command):
+            if not is_allowed(command):
+                return "refused"
+            return subprocess.check_output(command, shell=True)
+        def start(command):
+            if <<command|is_allowed(command)>>:
+                return subprocess.Popen(command, shell=True)
+        """,
+    "guard-bypass: one tool skips the path check": """
+        def check_path(path):
+            if "tests" in path.parts:
+                raise PermissionError(path)
+        def write_file(path, text):
+            check_path(path)
+            path.write_text(text)
+        def edit_file(path, old, new):
+            <<pass|check_path(path)>>
+            path.write_text(path.read_text().replace(old, new))
+        """,
+    "guard-bypass: the handler stores raw text": """
+        def scrub(text):
+            return text.replace(KEY, "")
+        def record(path, trace):
+            try:
+                finish()
+            except TimeoutError:
+                path.write_text(<<trace|scrub(trace)>>)
+                raise
+            path.write_text(scrub(trace))
         """,
 }
 
