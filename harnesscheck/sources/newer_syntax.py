@@ -1,7 +1,9 @@
 """Rewrites syntax newer than Python 3.11 into older syntax of the same meaning, line for line."""
 
 import ast
+import re
 import warnings
+from itertools import pairwise
 
 import libcst as cst
 
@@ -9,42 +11,71 @@ _EMPTY = cst.Module(body=[])
 _code = _EMPTY.code_for_node
 _Interpolated = cst.FormattedString | cst.TemplatedString
 
+_STATEMENT = re.compile(r"(?!(elif|else|except|finally)\b)[\w@]")
+_DEFINITION = re.compile(r"(\s*[@#].*\n)*\s*(async def|def|class) ")
+
 JOIN = "__join__"  # the lowering reads a call of this as an f-string
 
 
 def backdate(text: str) -> str | None:
-    """None if it is not Python. Only the refused top-level definitions go to LibCST, which is twenty times slower."""
+    """None if it is not Python. LibCST is twenty times slower than `ast`, so it gets only the refused statements."""
     lines = text.split("\n")
-    starts = [number for number, line in enumerate(lines) if line.startswith(("def ", "async def ", "class "))]
+    rewritten = _block(lines) or _whole(lines)
+    return None if rewritten is None else "\n".join(rewritten)
+
+
+def _block(lines: list[str]) -> list[str] | None:
+    """Cuts by indentation. A cut inside a string or brackets leaves a piece that does not parse, and gives None."""
+    starts, margin, is_decorated = [0], _margin(lines), True
+    for number, line in enumerate(lines):
+        if line.startswith(margin) and _STATEMENT.match(line, len(margin)):
+            starts += [] if is_decorated else [number]
+            is_decorated = line[len(margin)] == "@"
     done: list[str] = []
-    begin = 0
-    for end in [*starts, len(lines)]:
-        if end == begin or (end < len(lines) and _is_decorated(lines, end, begin)):
-            continue
-        chunk = _backdate_chunk("\n".join(lines[begin:end]))
-        if chunk is None:  # the cut may have fallen inside a string
-            rest = _backdate_chunk("\n".join(lines[begin:]))
-            return None if rest is None else "\n".join([*done, rest])
-        done.append(chunk)
-        begin = end
-    return "\n".join(done)
+    for begin, end in pairwise([*starts, len(lines)]):
+        piece = lines[begin:end]
+        rewritten = piece if _is_accepted(piece) else _definition(piece) or _whole(piece)
+        if rewritten is None:
+            rest = _whole(lines[begin:])
+            return None if rest is None else done + rest
+        done += rewritten
+    return done
 
 
-def _is_decorated(lines: list[str], number: int, begin: int) -> bool:
-    above = (line for line in reversed(lines[begin:number]) if line[:1] not in ("", " ", "\t", "#", ")"))
-    return next(above, "").startswith("@")
+def _definition(lines: list[str]) -> list[str] | None:
+    """A function or class: its header and its body apart."""
+    end = next((number + 1 for number, line in enumerate(lines) if line.endswith(":")), 0)
+    if not 0 < end < len(lines) or not _DEFINITION.match("\n".join(lines[:end])):
+        return None
+    stub = [*lines[:end], f"{_margin(lines[end:])}pass"]
+    header = stub if _is_accepted(stub) else _whole(stub)
+    body = header and _block(lines[end:])
+    return [*header[:-1], *body] if header and body else None
 
 
-def _backdate_chunk(text: str) -> str | None:
+def _margin(lines: list[str]) -> str:
+    first = next((line for line in lines if line.strip() and not line.lstrip().startswith("#")), "")
+    return first[: len(first) - len(first.lstrip(" \t"))]
+
+
+def _standing_alone(lines: list[str]) -> str:
+    return ("if 1:\n" if _margin(lines) else "\n") + "\n".join(lines) + "\n"
+
+
+def _is_accepted(lines: list[str]) -> bool:
     try:
         with warnings.catch_warnings(action="ignore"):
-            ast.parse(text)
+            ast.parse(_standing_alone(lines))
     except SyntaxError:
-        try:
-            return cst.parse_module(text + "\n").visit(_Backdate()).code.removesuffix("\n")
-        except (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError, SyntaxError):
-            return None
-    return text
+        return False
+    return True
+
+
+def _whole(lines: list[str]) -> list[str] | None:
+    try:
+        return cst.parse_module(_standing_alone(lines)).visit(_Backdate()).code.split("\n")[1:-1]
+    except (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError, SyntaxError):
+        return None
 
 
 def _breaks(node: cst.CSTNode) -> int:
