@@ -26,9 +26,11 @@ def backdate(text: str) -> str | None:
 
 def _block(lines: list[str]) -> list[str] | None:
     """Cuts by indentation. A cut inside a string or brackets leaves a piece that does not parse, and gives None."""
-    starts, margin, is_decorated = [0], _margin(lines), True
+    starts, margin, is_decorated, in_docstring = [0], _margin(lines), True, False
     for number, line in enumerate(lines):
-        if line.startswith(margin) and _STATEMENT.match(line, len(margin)):
+        is_start = not in_docstring and line.startswith(margin) and _STATEMENT.match(line, len(margin))
+        in_docstring ^= line.count('"""') % 2 == 1
+        if is_start:
             starts += [] if is_decorated else [number]
             is_decorated = line[len(margin)] == "@"
     done: list[str] = []
