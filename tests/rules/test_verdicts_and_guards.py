@@ -352,6 +352,40 @@ FORMS = {
                 raise
             path.write_text(scrub(trace))
         """,
+    "ignored-verdict: a step that returns whether it worked": """
+        import subprocess
+        def apply_patch(patch):
+            return subprocess.run(["patch", "-i", patch]).returncode == 0
+        def step(patch):
+            <<|assert >>apply_patch(patch)
+            return measure()
+        """,
+    "ignored-verdict: a check that raises on bad input and returns its verdict": """
+        def review(patch):
+            if patch is None:
+                raise TypeError(patch)
+            if patch.size > 100:
+                return False
+            return True
+        def step(patch):
+            <<|assert >>review(patch)
+        """,
+    "ignored-verdict: the output file of a failed command": """
+        import json, subprocess
+        def measure(out):
+            subprocess.run(["bench", "--out", str(out)]<<|, check=True>>)
+            return json.loads(out.read_text())["score"]
+        """,
+    "guard-bypass: one route promotes without the gate": """
+        def passes_gate(candidate):
+            return measure(candidate) > 0.8
+        def step(candidate):
+            if passes_gate(candidate):
+                promote(candidate)
+        def resume(candidate):
+            if <<candidate|passes_gate(candidate)>>:
+                promote(candidate)
+        """,
 }
 
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from harnesscheck.analyzer.flow.downstream import downstream
 from harnesscheck.analyzer.flow.files import touches
 from harnesscheck.analyzer.flow.steps import insertion
+from harnesscheck.analyzer.libraries import EXIT_STATUS_FIELDS
 from harnesscheck.analyzer.program import Program, once
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.verdicts import polarity
-from harnesscheck.analyzer.vocabulary.guarding import CHECKS, PROBING, VALIDITY
+from harnesscheck.analyzer.vocabulary.guarding import CHECKS, PREPARING, PROBING, REVIEWS, VALIDITY
 from harnesscheck.analyzer.vocabulary.scores import is_score_name
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions, words
 
@@ -29,7 +30,7 @@ def _is_named_check(function: Scope) -> bool:
         return False
     if parts[0] == "run" and parts[-1] in ("tests", "checks", "validation", "verification", "gates", "suite"):
         return True
-    return parts[0] in CHECKS or parts[-1] in CHECKS or polarity(function.name) is not None
+    return parts[0] in CHECKS | REVIEWS or parts[-1] in CHECKS or polarity(function.name) is not None
 
 
 def _can_fail(end: Value) -> bool:
@@ -49,12 +50,35 @@ def _can_fail(end: Value) -> bool:
 
 def _fails_otherwise(program: Program, function: Scope) -> bool:
     """By raising, or by recording the failure where its caller will find it."""
-    if function.find("raise") or function.find("exit") or any(each.labels for each in function.find("bind")):
+    says_no = any(end.args[0].const is False for end in function.returns)
+    if (
+        (function.find("raise") and not says_no)
+        or function.find("exit")
+        or any(each.labels for each in function.find("bind"))
+    ):
         return True
     changes = (insertion(each) for op in ("setattr", "setitem", "call") for each in function.find(op))
     roots = (each for change in changes if change for each in change[0].alternatives())
     return any(each.op in ("param", "name", "attr") for each in roots) or any(
         mode == "writes" for call in function.find("call") for mode, _ in touches(program, call)
+    )
+
+
+def returning_steps(program: Program) -> dict[Scope, Value]:
+    """Functions that apply or build something and say by returning whether that worked, each with such a return."""
+    named = (each for each in program.scopes if each.kind == "function" and PREPARING & set(words(each.name)[:1]))
+    return {each: end for each in named for end in each.returns if _reports_a_status(end)}
+
+
+def _reports_a_status(end: Value) -> bool:
+    result = end.args[0].bare
+    return any(each.name in EXIT_STATUS_FIELDS for each in (result, *result.args)) or (
+        result.const is False
+        and result.op == "const"
+        and any(
+            when.kind == "except" or (when.test and any(each.name in EXIT_STATUS_FIELDS for each in when.test.args))
+            for when in end.conditions
+        )
     )
 
 

@@ -103,15 +103,14 @@ def _identity(root: Value) -> tuple[object, ...]:
 
 
 def _is_supplied(program: Program, part: Value, resolver: Resolver) -> bool:
-    """Typed on the command line, or a public function's parameter that is named like the resolver's."""
+    """Typed on the command line, or a public function's parameter."""
     lookup, module = part.bare.lookup, part.scope.module
     if lookup and lookup[0].op == "param" and not lookup[0].is_self:  # a subcommand is handed its arguments
         return any(flag.dest == lookup[1] and flag.declaration.scope.module is module for flag in flags(program))
     found = origins(program, part, derived=False, effort=60)
     if any(each.step.value.scope is resolver.function for each in found):
         return False
-    names = {each.name for each in (resolver.parameter, *program.links.passed(resolver.parameter))}
-    is_public = part.bare.op == "param" and not part.scope.name.startswith("_") and part.bare.name in names
+    is_public = part.bare.op == "param" and not part.scope.name.startswith("_")
     return any(each.kind == "flag" for each in found) or (is_public and any(each.kind != "literal" for each in found))
 
 

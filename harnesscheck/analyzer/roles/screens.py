@@ -13,6 +13,7 @@ from harnesscheck.analyzer.vocabulary.guarding import ADOPTING, CLEANSING, EXECU
 from harnesscheck.analyzer.vocabulary.words import mentions, words
 
 _ACTING = ADOPTING | EXECUTING | OUTWARD
+_STORING = ("save", "store", "write", "dump")  # each function stores data of its own kind
 _INERT = ("const", "name", "import")
 
 
@@ -30,7 +31,7 @@ def unscreened_effects(program: Program) -> Iterator[Unscreened]:
         if not link or link.callee.kind != "function" or not guard.positional:
             continue
         for sibling, kind in _screened(program, guard, link.callee):
-            for effect in _rivals(sibling, is_general=kind in ("command", "path")):
+            for effect in _rivals(sibling, is_general=kind == "path" or not sibling.name.startswith(_STORING)):
                 given = _inputs(program, effect).get(kind)
                 if (
                     given
@@ -89,7 +90,7 @@ def _target(write: Value) -> str:
 
 
 def _rivals(sibling: Value, is_general: bool) -> Iterator[Value]:
-    """The other calls of its function. A command or a path needs the same guard in the public functions beside it."""
+    """The other calls of its function. A general guard is also due in the public functions beside it."""
     function = sibling.scope
     peers = [each for each in function.module.scopes if each.parent is function.parent] if is_general else []
     for scope in dict.fromkeys([function, *(each for each in peers if not each.name.startswith("_"))]):

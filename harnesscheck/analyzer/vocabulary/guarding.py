@@ -6,6 +6,7 @@ from harnesscheck.analyzer.vocabulary.words import terms
 
 # A function that is called for its answer. `evaluate` and `ensure` are called for their effects too.
 CHECKS = terms("check validate verify gate guard audit")
+REVIEWS = terms("review judge lint scan approve vet grade")
 PROBING = terms("if whether is has for exists available")
 # Commands that put in place what is then judged, and those whose failure is expected or harmless.
 PREPARING = terms("setup init install apply patch build compile prepare checkout")
@@ -17,6 +18,7 @@ SANDBOX = terms("sandbox container env environment")
 STATUS = terms("status returncode code rc success ok")
 TESTING = terms("pytest unittest tox ctest")
 REPORTING = terms("junitxml junit report json cov coverage log tee")  # the outcome is read from a file
+TEMPORARY = terms("tmp tmpdir temp temporary tempfile mkdtemp mkstemp uuid")
 VALIDITY = terms("valid validity feasible feasibility legal")
 
 # Two names that differ only in such a pair are the two sides of one comparison.

@@ -2,13 +2,20 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from harnesscheck.analyzer.program import Program
-from harnesscheck.analyzer.roles.checks import failing_status, is_mentioned, returning_checks, side_verdicts
+from harnesscheck.analyzer.roles.checks import (
+    failing_status,
+    is_mentioned,
+    returning_checks,
+    returning_steps,
+    side_verdicts,
+)
 from harnesscheck.analyzer.roles.lost_verdicts import lost_verdicts
 from harnesscheck.analyzer.roles.statuses import (
     command_words,
     graded_output,
     is_discarded,
     masked_commands,
+    named_output_read_after,
     quiet_commands,
     result_read_after,
     sibling_with_status,
@@ -55,7 +62,7 @@ def _constant_tests(program: Program) -> Iterator[Finding]:
 
 
 def _dropped_verdicts(program: Program) -> Iterator[Finding]:
-    for check, failing in returning_checks(program).items():
+    for check, failing in (returning_steps(program) | returning_checks(program)).items():
         for call in (link.call for link in program.links.incoming(check)):
             if is_discarded(program, call) and not _is_tidying(call) and call.name in (check.name, "to_thread"):
                 yield limit(
@@ -139,6 +146,13 @@ def _unchecked_step(program: Program, command: Value) -> Iterator[Finding]:
             write.site.at("writes the file, if it gets this far"),
             read.site.at("reads it"),
             withhold=f"that {read.file} is from this run.",
+        )
+    elif output := named_output_read_after(program, command):
+        yield limit(
+            f"When its command fails, `{name}` goes on with whatever the output file held before",
+            dropped,
+            output.site.at("reads the file that the command was given"),
+            withhold="that the file is from this run.",
         )
 
 
