@@ -291,3 +291,17 @@ def test_a_loaders_defaults_do_not_make_it_a_writer(mapped):
 
     assert actors(report, "writes", "state/suite.json#tasks") == {"run.py::grow"}
     assert not actors(report, "writes", "state/suite.json#threshold")
+
+
+@pytest.mark.parametrize(
+    "packaging",
+    [
+        {"pyproject.toml": '[tool.poetry.scripts]\nbench = "bench.cli:start"\n'},
+        {"setup.py": 'setup(entry_points={"console_scripts": ["bench = bench.cli:start"]})\n'},
+    ],
+    ids=["poetry", "setup.py"],
+)
+def test_an_installed_command_is_an_entry_point(mapped, packaging):
+    report = mapped({**packaging, "bench/cli.py": "def start():\n    pass\n"})
+
+    assert [node.id for node in report.graph.nodes if node.kind == "entry"] == ["bench/cli.py::start"]
