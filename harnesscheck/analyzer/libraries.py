@@ -2,11 +2,12 @@
 
 import re
 
+MAPS = ("map", "imap", "imap_unordered", "starmap")  # each gives a list of what the function returns
 # Calls that run a function handed to them: its position, and whether the later arguments go to it.
 CALLS_BACK = {
     **dict.fromkeys(("submit", "to_thread", "partial", "run_sync", "start_soon", "apply_async"), (0, True)),
     **dict.fromkeys(("run_in_executor", "Thread", "Process"), (1, True)),
-    **dict.fromkeys(("map", "imap", "imap_unordered", "starmap", "filter", "apply", "Fire"), (0, False)),
+    **dict.fromkeys((*MAPS, "filter", "apply", "Fire"), (0, False)),
 }
 
 # Calls whose result stands for their first argument, or for their receiver. Parsing and serialising count, so that

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from harnesscheck.analyzer.flow.steps import ANY, EFFORT, Calls, Keys, Step, Walk, insertion, key_of, matches
-from harnesscheck.analyzer.libraries import KEEPS_ARGUMENT, KEEPS_RECEIVER, PICKS_ELEMENT
+from harnesscheck.analyzer.libraries import KEEPS_ARGUMENT, KEEPS_RECEIVER, MAPS, PICKS_ELEMENT
 from harnesscheck.analyzer.link.calls import Link, Links
 from harnesscheck.analyzer.link.names import Instance, is_property
 from harnesscheck.analyzer.program import Program
@@ -199,7 +199,8 @@ def _result(links: Links, step: Step) -> Iterator[Step]:
         else:
             entered = (*step.calls, link)
             yields = link.callee.find("yield")
-            yield from (step.to(end, keys[1:] if yields else keys, entered) for end in yields or link.callee.returns)
+            inside = keys[1:] if yields or (call.name in MAPS and not link.direct) else keys
+            yield from (step.to(end, inside, entered) for end in yields or link.callee.returns)
     if not outgoing:
         yield from _library_result(step, call, keys)
 
