@@ -145,13 +145,130 @@ def evaluate(futures):
             pass
     return {"accuracy": sum(each["correct"] for each in results) / len(results)}
 """,
-    "data frame": """
-def summary(frame):
-    frame = frame[frame["status"] != "error"]
-    return {"accuracy": frame["correct"].mean()}
+    "tests of equality, whatever the names": """
+def measure(llm, rows):
+    marks = []
+    for row in rows:
+        letter = extract_letter(llm.generate(row.text))
+        if letter is None:
+            continue
+        marks.append(letter == row.key)
+    return sum(marks) / len(marks)
+""",
+    "no reward, for a reason out of sight": """
+def summary(trials):
+    return np.mean([trial.reward for trial in trials if trial.reward is not None])
+""",
+    "a failure's record has no score": """
+def attempt(task):
+    try:
+        return {"score": task.run()}
+    except Exception as problem:
+        return {"why": str(problem)}
+def summary(tasks):
+    rows = [attempt(task) for task in tasks]
+    return np.mean([row["score"] for row in rows if "score" in row])
+""",
+    "worker gives None": RUN % "None"
+    + """
+def summary(pool, tasks):
+    rows = []
+    for future in as_completed([pool.submit(attempt, task) for task in tasks]):
+        row = future.result()
+        if row:
+            rows.append(row)
+    return {"accuracy": sum(each["correct"] for each in rows) / len(rows)}
+""",
+    "pool.map gives None": RUN % "None"
+    + """
+def summary(pool, tasks):
+    rows = [row for row in pool.map(attempt, tasks) if row is not None]
+    return {"accuracy": sum(each["correct"] for each in rows) / len(rows)}
+""",
+    "weights": """
+def grade(checks):
+    earned = possible = 0
+    for check in checks:
+        try:
+            result = check.run()
+        except Exception:
+            continue
+        earned += check.weight * result
+        possible += check.weight
+    return earned / possible
+""",
+    "meter": """
+class Meter:
+    def __init__(self):
+        self.sum = self.n = 0
+    def add(self, value):
+        self.sum += value
+        self.n += 1
+    def average(self):
+        return self.sum / self.n
+def measure(rows):
+    meter = Meter()
+    for row in rows:
+        if row.output:
+            meter.add(row.output == row.key)
+    return {"accuracy": meter.average()}
+""",
+    "counts by category": """
+def summary(rows):
+    stats = defaultdict(lambda: {"correct": 0, "total": 0})
+    for row in rows:
+        if row["prediction"] is None:
+            continue
+        stats[row["topic"]]["total"] += 1
+        stats[row["topic"]]["correct"] += row["prediction"] == row["label"]
+    return {topic: each["correct"] / each["total"] for topic, each in stats.items()}
+""",
+    "divisor less the errors": """
+def admit(results, floor):
+    errors = sum(1 for each in results if each.error)
+    pass_rate = sum(each.passed for each in results) / (len(results) - errors)
+    return pass_rate >= floor
+""",
+    "a slice is scored": """
+def accuracy(model, rows, limit):
+    correct = sum(model(row) == row.key for row in rows[:limit])
+    return correct / len(rows)
+""",
+    "the total is over more": """
+def accuracy(rows):
+    hard = [row for row in rows if row.level == "hard"]
+    return sum(row.correct for row in rows) / len(hard)
+""",
+    "the answers that were given": """
+def accuracy(rows, predictions):
+    gold = {row.id: row.key for row in rows}
+    correct = 0
+    for key, text in predictions.items():
+        correct += gold[key] == text
+    return correct / len(predictions)
 """,
 }
 QUIET = {
+    "precision at k": """
+def recall(ranked, relevant, k):
+    return sum(each in relevant for each in ranked[:k]) / len(ranked)
+""",
+    "the answers are checked against the key": """
+def accuracy(rows, predictions):
+    gold = {row.id: row.key for row in rows}
+    assert len(gold) == len(predictions)
+    return sum(gold[key] == text for key, text in predictions.items()) / len(predictions)
+""",
+    "a whole run is skipped, and its mean with it": """
+def table(folders):
+    for folder in folders:
+        scores = []
+        if not (folder / "results.json").exists():
+            continue
+        for row in json.load(open(folder / "results.json")):
+            scores.append(row["score"])
+        print(np.mean(scores))
+""",
     "placeholder": """
 def evaluate(tasks):
     scores = []
@@ -259,3 +376,24 @@ def test_blocks_only_when_a_gate_reads_the_mean_and_nothing_is_said(tree):
 def test_copies_are_one_finding(tree):
     (finding,) = findings(tree, dict.fromkeys(("a.py", "b.py"), FIRES["zeros"]))
     assert {step.path for step in finding.evidence} == {"a.py", "b.py"}
+
+
+def test_a_runner_and_its_mean_in_different_files(tree):
+    runner = """
+def collect(agent, tasks):
+    rows = []
+    for task in tasks:
+        try:
+            rows.append(agent.solve(task))
+        except Exception:
+            continue
+    return rows
+"""
+    summary = """
+from runner import collect
+def summary(agent, tasks):
+    rows = collect(agent, tasks)
+    return {"accuracy": sum(row.correct for row in rows) / len(rows)}
+"""
+    (finding,) = findings(tree, {"runner.py": runner, "summary.py": summary})
+    assert [step.path for step in finding.evidence] == ["runner.py", "summary.py"]

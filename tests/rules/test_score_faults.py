@@ -6,7 +6,7 @@ import harnesscheck
 from harnesscheck.rules.selection import select_rules
 
 RULES = select_rules(["error-as-score", "loose-match", "non-finite", "wrong-value"])
-PRELUDE = """import argparse, json, re, requests, sys
+PRELUDE = """import argparse, json, re, requests, subprocess, sys
 from datasets import load_dataset
 def ask(client, prompt):
     return client.chat.completions.create(messages=[prompt]).choices[0].message.content
@@ -164,6 +164,142 @@ class Benchmark:
         questions = questions[:10]
         return questions
 """, "questions = questions[:10]", "if self.debug: questions = questions[:10]"),
+    "a stand-in that is averaged": ("error-as-score", """
+def stars(client, text):
+    try:
+        return int(ask(client, text))
+    except Exception:
+        return 3
+def clarity(client, texts):
+    return sum(stars(client, text) for text in texts) / len(texts)
+""", "return 3", "raise"),
+    "an empty reply is graded": ("error-as-score", """
+def answer(client, question):
+    try:
+        return ask(client, question)
+    except Exception:
+        return ""
+def run(client, row):
+    return {"correct": answer(client, row.question).strip() == row.key}
+""", 'return ""', "raise"),
+    "an outage is never counted as right": ("error-as-score", """
+def accuracy(client, rows):
+    correct = 0
+    for row in rows:
+        try:
+            reply = ask(client, row.question)
+        except Exception:
+            continue
+        if reply == row.key:
+            correct += 1
+    return correct / len(rows)
+""", "continue", "raise"),
+    "parser in another function": ("error-as-score", """
+def parse_rating(text):
+    found = re.search(r"Rating: (.)", text)
+    return int(found[1]) if found else 0
+def judge_answer(client, answer):
+    return {"score": parse_rating(ask(client, answer))}
+""", "else 0", "else None"),
+    "the judge's reply has no score": ("error-as-score", """
+def judge_answer(client, answer):
+    return json.loads(ask(client, answer)).get("score", 0)
+""", '.get("score", 0)', '["score"]'),
+    "error status": ("error-as-score", """
+def compute_reward(url, answer):
+    reply = requests.post(url, json=answer)
+    if reply.status_code != 200:
+        return 0.0
+    return reply.json()["value"]
+""", "return 0.0", "raise RuntimeError"),
+    "a service's exception": ("error-as-score", """
+def run(box, task):
+    try:
+        reward = box.play(task)
+    except SandboxError:
+        reward = 0.0
+    return reward
+""", "reward = 0.0", "raise"),
+    "the verifier crashes": ("error-as-score", """
+def run(verifier, task, answer):
+    try:
+        score = verifier.verify(task, answer)
+    except Exception:
+        score = 0.0
+    return score
+""", "score = 0.0", "raise"),
+    "find": ("loose-match", """
+def run(client, answer):
+    passed = ask(client, answer).find("yes") != -1
+    return passed
+""", "!= -1", "== 0"),
+    "suffix of the opposite": ("loose-match", """
+def critic_accepts(client, answer):
+    return ask(client, answer).strip().endswith("VALID")
+""", ".strip().endswith(", ".strip().startswith("),
+    "compiled pattern": ("loose-match", """
+AFFIRMS = re.compile("yes|correct")
+def grade(client, answer):
+    return 1 if AFFIRMS.search(ask(client, answer)) else 0
+""", "AFFIRMS.search", "AFFIRMS.fullmatch"),
+    "test log": ("loose-match", """
+def solved(folder):
+    run = subprocess.run(["pytest"], cwd=folder, capture_output=True, text=True)
+    return "passed" in run.stdout
+""", '"passed" in run.stdout', "run.returncode == 0"),
+    "first option letter": ("loose-match", """
+def choice(response):
+    found = re.search(r"[A-D]", response)
+    return found.group() if found else None
+""", 'r"[A-D]"', 'r"Answer: ([A-D])"'),
+    "the row's answer in a reply": ("loose-match", """
+def run(client, rows):
+    correct = 0
+    for row in rows:
+        if row["answer"] in ask(client, row["question"]):
+            correct += 1
+    return correct / len(rows)
+""", '"] in ask', '"] == ask'),
+    "a fragment of the reference": ("loose-match", """
+def is_correct(prediction, gold):
+    return prediction.strip() in gold.lower()
+""", " in ", " == "),
+    "tolerance": ("non-finite", """
+def grade(client, row):
+    if abs(float(ask(client, row.question)) - row.key) > 1e-3:
+        return 0.0
+    return 1.0
+""", "float(", "int("),
+    "loss": ("non-finite", """
+def checkpoint_ok(path, ceiling):
+    loss = float(open(path).read())
+    if loss > ceiling:
+        return False
+    return True
+""", "loss > ceiling", "not loss <= ceiling"),
+    "the code's own NaN": ("non-finite", """
+def measure(rows):
+    return sum(rows) / len(rows) if rows else float("nan")
+def gate(rows, floor):
+    score = measure(rows)
+    if score < floor:
+        sys.exit(1)
+""", 'float("nan")', "0.0"),
+    "argmax": ("non-finite", """
+def best(paths):
+    scores = [float(open(path).read()) for path in paths]
+    return paths[np.argmax(scores)]
+""", "np.argmax", "np.nanargmax"),
+    "extracted and dropped": ("wrong-value", """
+def grade(response, key):
+    answer = response.split("####")[-1].strip()
+    return response == key
+""", "response == key", "answer == key"),
+    "select": ("wrong-value", """
+def accuracy(model):
+    rows = load_dataset("exam")["test"].select(range(100))
+    return sum(model(row) == row["key"] for row in rows) / len(rows)
+""", ".select(range(100))", ""),
 }  # fmt: skip
 
 

@@ -5,13 +5,14 @@ from typing import Literal, NamedTuple
 
 from harnesscheck.analyzer.spelling import name_of
 from harnesscheck.analyzer.values import Condition, Value
-from harnesscheck.analyzer.vocabulary.scores import BROKE, FINISHED
+from harnesscheck.analyzer.vocabulary.scores import BROKE, FINISHED, UNFINISHED
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions
 
 # What a malformed record raises, as against a run that broke.
 MALFORMED = frozenset(
     {"JSONDecodeError", "KeyError", "ValueError", "TypeError", "IndexError", "AttributeError", "SyntaxError"}
 )
+NULL_TESTS = {"isnan": True, "isna": True, "isnull": True, "isfinite": False, "notna": False, "notnull": False}
 _EXISTS = ("exists", "isfile", "is_file")
 _RESULT_TYPES = frozenset({"dict", "float", "int"})
 _OPPOSITES = {"is not": "is", "!=": "==", "not in": "in", ">": "<=", ">=": "<"}
@@ -46,8 +47,8 @@ def absences(test: Value, holds: bool) -> list[Absence]:
         return [Absence("none", inner.args[1])] if types and types <= _RESULT_TYPES else []
     if inner.op == "call" and inner.name in _EXISTS:
         return [] if holds else [Absence("file", inner.args[-1])]
-    if inner.op == "call" and inner.name in ("isnan", "isna", "isfinite", "notna"):
-        return _none(inner.args[-1], holds == (inner.name in ("isnan", "isna")))
+    if inner.op == "call" and inner.name in NULL_TESTS:
+        return _none(inner.args[-1], holds == NULL_TESTS[inner.name])
     if _names_error(test):
         return [Absence("error", test)] if holds else []
     has_finished = inner.lookup is not None and name_of(inner) in (
@@ -72,13 +73,14 @@ def is_failure_arm(condition: Condition) -> bool:
 
 
 def _none(subject: Value, is_none: bool) -> list[Absence]:
-    if _names_error(subject):
+    if _names_error(subject) and name_of(subject) != "returncode":
         return [] if is_none else [Absence("error", subject)]
     return [Absence("none", subject)] if is_none else []
 
 
 def _names_error(value: Value) -> bool:
-    return any(last_word(name_of(each)) in BROKE or name_of(each) == "timed_out" for each in (value, value.bare))
+    names = [name_of(value), name_of(value.bare)]
+    return any(last_word(name) in BROKE or name in ("timed_out", "returncode") for name in names)
 
 
 def _compared(test: Value, holds: bool) -> list[Absence]:
@@ -91,6 +93,8 @@ def _compared(test: Value, holds: bool) -> list[Absence]:
     if right.op == "const" and type(right.const) in (int, float):
         if last_word(name_of(left)) in ("returncode", "code") and right.const == 0 and symbol == "==":
             return [] if holds else [Absence("error", left)]
+        if name_of(left) in ("status_code", "status") and right.const == 200 and symbol == "==":
+            return [] if holds else [Absence("error", left)]
         if not holds or right.const not in ((0, -1) if symbol == "==" else (0,)):
             return []
         is_length = left.bare.op == "call" and left.bare.name == "len"
@@ -99,7 +103,7 @@ def _compared(test: Value, holds: bool) -> list[Absence]:
         return [Absence("negative" if symbol == "<" or right.const else "zero", left)]
     labels = [each.name for each in (right.bare.args if right.bare.op in ("tuple", "list", "set") else [right])]
     if labels and mentions(name_of(left), frozenset({"status", "state", "reason", "outcome"})):
-        broke, finished = (any(mentions(label, words) for label in labels) for words in (BROKE, FINISHED))
+        broke, finished = (any(mentions(label, words) for label in labels) for words in (UNFINISHED, FINISHED))
         return [Absence("error", left)] if broke != finished and broke == holds else []
     return [Absence("key", right, left.name if left.op == "const" else "")] if symbol == "in" and not holds else []
 

@@ -73,8 +73,19 @@ def whole_reply(program: Program, text: Value) -> Value | None:
         if step.value in asking and not program.links.outgoing(step.value):
             return step.value
     names = list(dropwhile(lambda name: name in _CONTENT, names_along(text)))[:1]
-    is_named = any(mentions(each, vocabulary.JUDGE) and last_word(each) in vocabulary.REPLY for each in names)
+    is_named = any(
+        mentions(f"{each} {text.scope.name}", vocabulary.JUDGE)
+        and last_word(each) in vocabulary.REPLY | vocabulary.JUDGE
+        for each in names
+    )
     return text if is_named else None
+
+
+def judge_behind(program: Program, text: Value) -> Value | None:
+    """The call of a judge that the text was taken from."""
+    asking = asking_calls(program)
+    calls = (step.value for step in upstream(program, text, effort=_EFFORT // 2) if step.value in asking)
+    return next((call for call in calls if is_judging(call)), None)
 
 
 def _is_parsed(step: Step) -> bool:

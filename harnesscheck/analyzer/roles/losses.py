@@ -16,12 +16,24 @@ from harnesscheck.analyzer.roles.absences import (
     is_failure_arm,
     names_along,
 )
+from harnesscheck.analyzer.roles.judges import asking_calls
 from harnesscheck.analyzer.roles.means import Admission
 from harnesscheck.analyzer.roles.omissions import Omission, omissions
 from harnesscheck.analyzer.roles.scores import is_score
+from harnesscheck.analyzer.roles.summands import is_grading
 from harnesscheck.analyzer.spelling import name_of, place, spell
 from harnesscheck.analyzer.values import Condition, Value
-from harnesscheck.analyzer.vocabulary.scores import REFERENCE, RESULT, SCORE, is_attempt_name
+from harnesscheck.analyzer.vocabulary.scores import (
+    AGENT,
+    ATTEMPT,
+    EXTRACTING,
+    OUTCOME,
+    REFERENCE,
+    RESULT,
+    SCORE,
+    is_attempt_name,
+    is_score_name,
+)
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions
 from harnesscheck.types.findings import Evidence
 
@@ -41,7 +53,19 @@ class Loss:
     cause: Evidence | None = None  # where a failure becomes the value that is filtered out
 
 
+def is_plainly_of_a_run(program: Program, loss: Loss) -> bool:
+    """A handler far from the mean may be general plumbing, unless it guards a model, an agent or a grader."""
+    arm = loss.omission.arm
+    if not arm or not arm.twin or not loss.omission.is_handler:
+        return True
+    calls = (each for each in arm.twin.body if each.op == "call")
+    return any(each in asking_calls(program) or is_grading(each) or mentions(each.name, AGENT) for each in calls)
+
+
 def losses(program: Program, admissions: list[Admission]) -> Iterator[Loss]:
+    for each in admissions:
+        if which := _dropped_by_library(program, each.value):
+            yield Loss(Omission(each, None, each.value, False), which, True)
     for omission in omissions(admissions):
         if omission.arm and omission.is_handler:
             if _catches_a_run(omission.arm, omission.admission.value.index):
@@ -51,10 +75,38 @@ def losses(program: Program, admissions: list[Admission]) -> Iterator[Loss]:
             yield from sorted(found, key=lambda each: not each.is_failure)[:1]
 
 
+def _dropped_by_library(program: Program, call: Value) -> str:
+    if call.op not in ("call", "binary") or (call.op == "call" and program.links.outgoing(call)):
+        return ""
+    if call.name == "wait" and "timeout" in call.labels and not any(each.kind == "while" for each in call.conditions):
+        return "that are unfinished at the timeout"
+    if call.name == "dropna":
+        columns = [each.name for subset in call.labelled("subset") for each in subset.ancestors() if each.name]
+        is_result = any(
+            is_attempt_name(each) or each in OUTCOME or is_score_name(each)
+            for each in columns or [name_of(call.args[0])]
+        )
+        return "with a missing value" if is_result or (len(call.args) == 1 and not call.args[0].lookup) else ""
+    is_inner = call.name in ("merge", "intersection", "&") and all(
+        each.const == "inner" for each in call.labelled("how")
+    )
+    sides = [name_of(_behind_keys(each)) for each in call.args] if is_inner else []
+    attempts = next((each for each in sides if mentions(each, ATTEMPT)), "")
+    return f"missing from `{attempts}`" if attempts and any(mentions(each, REFERENCE) for each in sides) else ""
+
+
+def _behind_keys(side: Value) -> Value:
+    while side.op == "call" and side.name in ("set", "keys"):
+        side = side.args[-1]
+    return side
+
+
 def ignored_nans(program: Program, mean: Value, population: list[Admission]) -> Iterator[Loss]:
-    """`nanmean` is a filter too."""
-    for each in population if mean.name == "nanmean" else ():
-        if each.member and (cause := _failure_behind(program, Absence("none", each.member), each.calls)):
+    """`nanmean` is a filter too, and so is the mean of a table's column."""
+    column = mean.receiver if mean.receiver and mean.receiver.op == "item" and not mean.positional else None
+    for each in population if mean.name == "nanmean" else [Admission(mean, column)] if column else ():
+        cause = _failure_behind(program, Absence("none", each.member), each.calls) if each.member else None
+        if cause or (each.member and not column and name_of(each.member) in OUTCOME):
             yield Loss(Omission(each, None, mean, False), "whose result is NaN", True, cause)
 
 
@@ -86,26 +138,51 @@ def _loss(program: Program, omission: Omission, absence: Absence) -> Loss | None
                 listing in each.ancestors() for each in listing.scope.find("call", "isdir", "is_dir")
             )
             return Loss(omission, f"with no file {shown}", True) if is_result and is_item else None
+        case "key" if not absence.key and _is_answer(program, subject):
+            return Loss(omission, f"missing from {shown}", True)
         case "key" if not absence.key:
             is_results = is_attempt_name(own) or last_word(own) in RESULT | SCORE
             is_mapping = any(user.op == "item" for user in subject.users)
             return Loss(omission, f"missing from {shown}", is_attempt_name(own)) if is_results and is_mapping else None
+        case "key" if absence.key in OUTCOME or is_score_name(absence.key) or is_attempt_name(absence.key):
+            cause = _failure_without(program, subject, absence.key, omission.admission.calls)
+            is_failure = cause is not None or _is_answer(program, subject)
+            return Loss(omission, f"with no `{absence.key}`", is_failure, cause)
         case "zero" if is_score(subject):
             return Loss(omission, f"whose {shown} is zero", True) if is_member else None
-        case "empty" if is_member and is_score(subject):
+        case "empty" if (
+            is_member and is_score(subject) and (omission.admission.value.name == "filter" or own[-1:] != "s")
+        ):
             return Loss(omission, f"whose {shown} is zero or None", True)
-        case "none" | "empty" if is_attempt_name(own):
+        case "none" | "empty" if is_attempt_name(own) or _is_answer(program, subject):
             return Loss(omission, f"with no {shown}", True)
         case "none" | "empty" | "negative":
             is_result = is_score(subject) or any(
                 last_word(name) in RESULT or is_attempt_name(name)
                 for name in names[: 1 if own and subject.lookup else 3]
             )
-            if is_result or (is_member and absence.kind != "empty"):
-                cause = _failure_behind(program, absence, omission.admission.calls)
+            is_whole = absence.kind == "none" or (member is not None and subject in member.ancestors())
+            cause = (
+                _failure_behind(program, absence, omission.admission.calls)
+                if is_result or is_member or is_whole
+                else None
+            )
+            if cause or is_result or (is_member and absence.kind != "empty"):
                 state = {"none": "missing", "empty": "empty", "negative": "negative"}[absence.kind]
-                return Loss(omission, f"whose {shown} is {state}", cause is not None, cause)
+                is_failure = cause is not None or (absence.kind == "none" and not OUTCOME.isdisjoint(names[:2]))
+                return Loss(omission, f"whose {shown} is {state}", is_failure, cause)
     return None
+
+
+def _is_answer(program: Program, value: Value) -> bool:
+    """A model's reply, or what was extracted from one."""
+    call = value.bare
+    call = call.args[1].bare if call.op == "call" and call.name == "loads" and call.positional else call
+    if call.op != "call" or call.lookup:
+        return False
+    given = (each for text in call.positional for each in (text, text.bare)) if mentions(call.name, EXTRACTING) else ()
+    asking = asking_calls(program)
+    return call in asking or any(each in asking or is_attempt_name(name_of(each)) for each in given)
 
 
 def _failure_behind(program: Program, absence: Absence, calls: Calls) -> Evidence | None:
@@ -122,8 +199,24 @@ def _failure_behind(program: Program, absence: Absence, calls: Calls) -> Evidenc
     for value in (each for each in found if _stands_in(each, absence)):
         if any(user.op == "comp" or (user.op == "list" and _is_repeated(user)) for user in value.users):
             return value.at("stays so unless the item gives a result")
-        if value.when and _has_failed(value.when):
+        arms = (value.when, *(user.when for user in value.users))
+        if any(arm and _has_failed(arm) for arm in arms):
             return value.at(f"a failure leaves {spell(value)}")
+    return _failure_without(program, subject.args[0], key, calls) if key and absence.kind != "negative" else None
+
+
+def _failure_without(program: Program, record: Value, key: str, calls: Calls) -> Evidence | None:
+    """Where a failure leaves a record that lacks the key."""
+    for step in upstream(program, record, calls=calls, derived=False, effort=_EFFORT):
+        made = step.value
+        if (
+            made.op == "dict"
+            and not step.keys
+            and {key, "**"}.isdisjoint(made.labels)
+            and made.when
+            and _has_failed(made.when)
+        ):
+            return made.at(f"a failure leaves no `{key}`")
     return None
 
 

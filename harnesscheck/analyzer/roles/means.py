@@ -7,14 +7,20 @@ from harnesscheck.analyzer.flow.steps import ANY, Calls, Step, insertion
 from harnesscheck.analyzer.flow.upstream import upstream
 from harnesscheck.analyzer.libraries import LISTINGS
 from harnesscheck.analyzer.program import Program, once
+from harnesscheck.analyzer.roles.absences import NULL_TESTS
 from harnesscheck.analyzer.roles.scores import score_reached
+from harnesscheck.analyzer.roles.summands import is_mark, summands
 from harnesscheck.analyzer.spelling import name_of, names_given
-from harnesscheck.analyzer.values import Condition, Value
-from harnesscheck.analyzer.vocabulary.scores import COUNT, LOST, NOT_QUALITY, PARTIAL, SUCCESS, is_score_name
-from harnesscheck.analyzer.vocabulary.words import last_word, mentions
+from harnesscheck.analyzer.values import Condition, Scope, Value
+from harnesscheck.analyzer.vocabulary.scores import COUNT, GRADING, LOST, NOT_QUALITY, PARTIAL, SUCCESS, is_score_name
+from harnesscheck.analyzer.vocabulary.words import last_word, mentions, words
 
 AVERAGES = ("mean", "fmean", "average", "nanmean")
+_METRICS = ("accuracy_score", "f1_score", "precision_score", "recall_score", "balanced_accuracy_score")
+_AVERAGING = frozenset({"mean", "avg", "average"})
 _WRAPPERS = ("round", "float", "sum", "array", "asarray", "len", "values", "items", "list")
+_SHARED = ("intersection", "&")
+_DROPPERS = ("dropna", "merge", "wait", *_SHARED)
 _EFFORT = 120
 _MOST_SOURCES = 8  # collections that a population is drawn from, one from another
 
@@ -42,7 +48,7 @@ class Admission:
 
     @property
     def loop(self) -> Condition | None:
-        is_statement = self.value.op not in ("comp", "item") and self.value.name != "filter"
+        is_statement = self.value.op not in ("comp", "item") and self.value.name not in ("filter", *_DROPPERS)
         return next((each for each in self.value.conditions if each.kind == "for" and is_statement), None)
 
     @property
@@ -50,7 +56,7 @@ class Admission:
         """The collection that the items are drawn from."""
         if self.value.op == "comp":
             return _behind_views(self.value.args[1])
-        source = self.loop.test if self.loop else self.value.argument(1) if self.value.name == "filter" else None
+        source = self.loop.test if self.loop else self.member if self.value.name == "filter" else None
         return source and _behind_views(source)
 
     @property
@@ -76,7 +82,20 @@ def means(program: Program) -> list[Mean]:
     for call in program.find("call", *AVERAGES):
         if (items := call.argument(0) or call.receiver) and not program.links.outgoing(call):
             found += _named(program, call, items, items)
+    for call in program.find("call", *_METRICS):
+        if (items := call.argument(1, "y_pred")) and not program.links.outgoing(call):
+            found.append(Mean(call, f"`{call.name}`", items, items))
     return found
+
+
+@once
+def averaged(program: Program) -> dict[Value, Mean]:
+    """Each value that is added into a score's mean, with that mean."""
+    return {
+        value: mean
+        for mean in means(program)
+        for value in summands(program, mean.total, not mean.is_division, mean.calls)
+    }
 
 
 def _may_be_mean(total: Value, divisor: Value) -> bool:
@@ -84,15 +103,15 @@ def _may_be_mean(total: Value, divisor: Value) -> bool:
 
 
 def _named(program: Program, value: Value, total: Value, divisor: Value) -> Iterator[Mean]:
-    if name := _score_name(program, value, total):
+    if name := _score_name(program, value, total, divisor):
         yield Mean(value, name, total, divisor)
-    elif len(value.scope.values) < 50 and mentions(value.scope.name, frozenset({"mean", "avg", "average"})):
+    elif len(value.scope.values) < 50 and mentions(value.scope.name, _AVERAGING):
         for link in program.links.incoming(value.scope):
-            if link.positional and (name := _score_name(program, link.call, link.positional[0])):
+            if link.positional and (name := _score_name(program, link.call, link.positional[0], link.positional[0])):
                 yield Mean(link.call, name, total, divisor, (link,))
 
 
-def _score_name(program: Program, value: Value, total: Value) -> str:
+def _score_name(program: Program, value: Value, total: Value, divisor: Value) -> str:
     given, summed = list(_names_of_result(value)), list(_names_of_total(total))
     if any(mentions(name, NOT_QUALITY) for name in (*given, *summed)):
         return ""
@@ -108,7 +127,19 @@ def _score_name(program: Program, value: Value, total: Value) -> str:
     if value.op == "binary" and summed and mentions(summed[0], SUCCESS):
         return f"the share of `{summed[0]}`"
     reached = score_reached(program, value) if value.op == "call" and not value.scope.name.endswith("mean") else None
-    return f"`{reached[0]}`" if reached and reached[1].value.scope is value.scope else ""
+    if reached and reached[1].value.scope is value.scope:
+        return f"`{reached[0]}`"
+    is_helper = mentions(value.scope.name, _AVERAGING) and any(not each.is_self for each in value.scope.parameters)
+    is_mean = (total is divisor or _is_count(divisor)) and not is_helper and not mentions(value.scope.name, NOT_QUALITY)
+    is_verdict = "" in given and not GRADING.isdisjoint(words(value.scope.name))
+    if is_mean and (is_verdict or any(is_mark(program, each) for each in summands(program, total, total is divisor))):
+        return next((f"`{each}`" for each in given if each), f"the mean in `{value.scope.name or value.scope.path}`")
+    return ""
+
+
+def _is_count(divisor: Value) -> bool:
+    is_counter = divisor.bare.op == "merge" or mentions(name_of(divisor), COUNT)
+    return is_counter or any(each.name in ("len", "sum", "+") for each in (divisor.bare, *divisor.bare.args))
 
 
 def _field_summed(total: Value) -> str:
@@ -161,23 +192,42 @@ def _counted(program: Program, count: Value, calls: Calls, is_whole: bool = True
         value = end.value
         if end.keys:
             continue
-        if value.op == "binary" and value.name == "+" and value.args[1].op == "const" and value.args[1].const == 1:
-            found.append(Admission(value, None, end.calls))
+        if value.op == "binary" and value.name == "+" and _is_increment(value):
+            found += _where_called(program, Admission(value, None, end.calls))
         elif value.op == "binary" and value.name == "+" and is_whole:  # passed + failed
             found += [each for part in value.args for each in _counted(program, part, end.calls, is_whole=False)]
         elif value.op == "call" and value.positional and value.name == "len":
-            found += members(program, value.args[1], end.calls)
-        elif value.op == "call" and value.positional and value.name == "sum" and _is_tally(value.args[1]):
+            # Among `hits + misses`, an intersection is how the hits are found.
+            found += [
+                each
+                for each in members(program, value.args[1], end.calls)
+                if is_whole or each.value.name not in _SHARED
+            ]
+        elif value.op == "call" and value.positional and value.name == "sum" and value.args[1].op == "comp":
             found.append(Admission(value.args[1], None, end.calls))
     return found
 
 
-def _is_tally(summed: Value) -> bool:
-    return summed.op == "comp" and summed.args[0].op == "const"
+def _is_increment(addition: Value) -> bool:
+    """`count += 1`, or `total += weight` in a loop."""
+    counter, amount = addition.args
+    is_running = counter.op == "merge" and any(
+        each.op == "bind" and each.name == counter.name for each in addition.users
+    )
+    return is_running or (amount.op == "const" and amount.const == 1)
+
+
+def _where_called(program: Program, admission: Admission) -> list[Admission]:
+    """A method that admits whatever it is given leaves the choice to the loops that call it."""
+    value = admission.value
+    links = program.links.incoming(value.scope) if value.scope.owner and not value.when else []
+    callers = [Admission(link.call, link.call.argument(0)) for link in links]
+    return [each for each in callers if each.loop] or [admission]
 
 
 def members(program: Program, collection: Value, calls: Calls = ()) -> list[Admission]:
     """Each place where an item is put in the collection."""
+    collection = _table_of(collection)
     found = []
     for step in upstream(
         program, collection, keys=(ANY,), calls=calls, derived=False, stop=lambda step: not step.keys, effort=_EFFORT
@@ -188,18 +238,29 @@ def members(program: Program, collection: Value, calls: Calls = ()) -> list[Admi
             found.append(Admission(value, element.args[1] if element.op == "pair" else element, step.calls))
         elif step.keys == (ANY,) and value.op == "call" and value.name == "filter" and len(value.positional) == 2:
             found.append(Admission(value, value.args[2], step.calls))
-        elif step.keys and value.op == "item" and _is_mask(value.args[1].bare):
+        elif step.keys and value.op == "call" and value.name == "filter" and value.receiver and value.positional:
+            found.append(Admission(value, value.receiver, step.calls))
+        elif (step.keys and value.op in ("call", "binary") and value.name in _DROPPERS) or (
+            step.keys and value.op == "item" and _is_mask(value.args[1].bare)
+        ):
             found.append(Admission(value, None, step.calls))
         elif not step.keys and value.op == "yield":
             found.append(Admission(value, value.args[0], step.calls))
         if step.previous and _is_added(step, step.previous.value):
-            found.append(Admission(step.previous.value, value, step.calls))
+            found += _where_called(program, Admission(step.previous.value, value, step.calls))
     return found
+
+
+def _table_of(column: Value) -> Value:
+    """The rows behind a comparison of two columns, or behind a column of their groups."""
+    inner = column.bare.args[0] if column.bare.op == "compare" else column
+    groups = inner.bare.args[0].bare if inner.bare.lookup else inner.bare
+    return groups.args[0] if groups.receiver and groups.name == "groupby" else inner
 
 
 def _is_mask(key: Value) -> bool:
     """As in `frame[frame.status != "error"]`."""
-    return key.op == "compare" or (key.op, key.name) in (("unary", "~"), ("call", "isna"), ("call", "notna"))
+    return key.op == "compare" or (key.op, key.name) == ("unary", "~") or (key.op == "call" and key.name in NULL_TESTS)
 
 
 def _is_added(step: Step, change: Value) -> bool:
@@ -210,16 +271,16 @@ def _is_added(step: Step, change: Value) -> bool:
     return step.keys == ((ANY,) if change.name in ("extend", "update") else ())
 
 
-def owns_up(mean: Mean) -> bool:
-    """Whether the mean is named for the part that it covers, or its function works out how many items are missing."""
+def owns_up(mean: Mean, admission: Admission) -> bool:
+    """Whether the mean is named for the part that it covers, or the code works out how many items are missing."""
     scope, counted = mean.value.scope, mean.divisor.bare
     sized = counted.args[-1] if counted.name == "len" else mean.divisor
     counts = [mean.divisor, *(each for each in sized.users if each.name == "len")]
     is_subtracted = any(user.op == "binary" and user.name == "-" for count in counts for user in count.users)
+    is_partial = any(mentions(name or scope.name, PARTIAL) for name in _names_of_result(mean.value))
+    return is_subtracted or is_partial or _tallies_losses(scope) or _tallies_losses(admission.value.scope)
+
+
+def _tallies_losses(scope: Scope) -> bool:
     names = [*(each.name for each in scope.find("bind")), *(key for each in scope.find("dict") for key in each.labels)]
-    is_tallied = any(mentions(name, LOST) and mentions(name, COUNT) for name in names)
-    return (
-        is_subtracted
-        or is_tallied
-        or any(mentions(name or scope.name, PARTIAL) for name in _names_of_result(mean.value))
-    )
+    return any(mentions(name, LOST) and mentions(name, COUNT) for name in names)

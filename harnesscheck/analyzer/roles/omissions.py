@@ -45,6 +45,10 @@ class Omission:
             for each in self._body
         )
 
+    def skips(self, value: Value) -> bool:
+        """Whether the value, too, is not computed then."""
+        return self.arm is not None and any(each.twin is self.arm for each in value.conditions)
+
     def rejoins(self, population: Value) -> bool:
         """Whether what the arm sets aside is put back in the population."""
         return any(each.op == "update" and each.args[1] in self._body for each in population.ancestors())
@@ -75,8 +79,8 @@ def omissions(admissions: list[Admission]) -> Iterator[Omission]:
             if keeps.op == "lambda":
                 yield Omission(admission, None, keeps.args[0], False)
             elif keeps.op == "const":
-                yield Omission(admission, None, value.args[2], False)
-        elif not admission.loop and value.scope.owner:  # a method that is called for each item
+                yield Omission(admission, None, value.args[-1], False)
+        elif not admission.loop and value.scope.kind == "function":  # a function that is called for each item
             arms = (each.twin for each in value.conditions if each.kind in ("if", "unless"))
             for arm in (each for each in arms if each and each.ending == "return"):
                 if not any(each.value in arm.body for each in admissions):

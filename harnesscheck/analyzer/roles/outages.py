@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from harnesscheck.analyzer.effects import processes
 from harnesscheck.analyzer.flow.steps import insertion
@@ -10,11 +11,16 @@ from harnesscheck.analyzer.flow.what_if import Effect, what_if, what_if_taken
 from harnesscheck.analyzer.libraries import LISTINGS
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.absences import MALFORMED, absences_under, caught_by, lookups
-from harnesscheck.analyzer.roles.judges import asking_calls, is_judging, is_scoring
+from harnesscheck.analyzer.roles.judges import asking_calls, is_judging, is_scoring, judge_behind
+from harnesscheck.analyzer.roles.summands import is_grading
 from harnesscheck.analyzer.spelling import name_of
-from harnesscheck.analyzer.values import Condition, Scope, Value
+from harnesscheck.analyzer.values import Condition, Op, Scope, Value
 from harnesscheck.analyzer.vocabulary import scores as vocabulary
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions
+
+_MATCHES = ("search", "match", "findall")
+_PARSERS = (*_MATCHES, "loads", "literal_eval", "float", "int")
+_NAMING: tuple[Op, ...] = ("name", "attr")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +35,15 @@ class Outage:
         """What is computed only then."""
         return self.arm.body if isinstance(self.arm, Condition) else [self.arm]
 
+    @property
+    def stand_in_texts(self) -> list[Value]:
+        return [each for each in self.body if each.op == "template" or (each.op == "const" and type(each.const) is str)]
+
     def effects(self, program: Program) -> list[Effect]:
         if isinstance(self.arm, Condition):
-            return what_if_taken(program, self.arm)
+            matches = (each.subject for each in absences_under(self.arm) if each.subject.bare.name in _MATCHES)
+            taken = what_if_taken(program, self.arm)  # has nothing to go on in a conditional expression
+            return taken or [effect for match in islice(matches, 1) for effect in what_if(program, match, None)]
         return what_if(program, self.arm, (self.arm.default or self.arm).const)
 
     @property
@@ -40,11 +52,13 @@ class Outage:
         return any(_marks(each) for each in self.body if each.bare.op != "caught" or each.line != self.arm.line)
 
     def is_marked_later(self, score: Effect) -> bool:
-        """Whether it hands None to a caller that records failures."""
+        """Whether the score comes with a flag, or None is handed to a caller that records failures."""
         gives_none = any(each.op == "const" and each.const is None for each in self.body)
-        callers = {each.value.scope for each in score.trail()} - {self.arm.scope}
-        keys = (key for scope in callers for each in scope.values for key in each.labels)
-        return gives_none and any(mentions(key, vocabulary.BROKE | {"failure", "failed"}) for key in keys)
+        callers = {each.value.scope for each in score.trail()} - {self.arm.scope} if gives_none else ()
+        keys = [key for scope in callers for each in scope.values for key in each.labels]
+        beside = (each for each in score.value.ancestors() if each.line >= score.value.line)
+        keys += [key for each in beside for key, item in each.keywords.items() if item.const is True]
+        return any(mentions(key, vocabulary.BROKE | {"failure", "failed"}) for key in keys)
 
 
 def _marks(value: Value) -> bool:
@@ -59,8 +73,15 @@ def outages(program: Program) -> Iterator[Outage]:
     """An arm may come more than once, with its most telling description first."""
     for call in asking_calls(program):
         yield from _of_model(call)
+    errors = {op: [name for name in program.names(op) if _is_service_error(name)] for op in _NAMING}
+    naming = {scope for op in _NAMING if errors[op] for scope in program.scopes_with(op, *errors[op])}
+    naming.update(program.scopes_with("call", *sorted(vocabulary.GRADING)))
     for scope in program.scopes_with("condition", "except"):
-        yield from _of_services(scope) if is_scoring(scope) else ()
+        yield from _of_services(scope) if is_scoring(scope) or scope in naming else ()
+    for scope in filter(_may_read_a_verdict, program.scopes_with("call", *_PARSERS)):
+        yield from _of_parsing(program, scope)
+    for scope in filter(is_scoring, program.scopes_with("call", "post")):
+        yield from _of_responses(scope)
     for process in processes(program):
         yield from _of_process(process)
     named = [name for name in program.names("const") if "reward" in name or "verifier" in name]
@@ -85,9 +106,40 @@ def _of_model(call: Value) -> Iterator[Outage]:
             if not outage.is_marked and (last_resort := _after_retries(handler)):
                 yield Outage(last_resort, what, call, of_judge)
     for arm in call.scope.conditions if of_judge else ():
-        lacking = (each for each in absences_under(arm) if each.kind in ("none", "empty") and arm.line > call.line)
-        if any(_is_read_from(each.subject, call) for each in lacking):
+        if any(each.kind in ("none", "empty") and each.subject.bare is call for each in absences_under(arm)):
             yield Outage(arm, "the judge's reply is missing or cannot be parsed", call, True)
+
+
+def _may_read_a_verdict(scope: Scope) -> bool:
+    return is_scoring(scope) or mentions(scope.name, vocabulary.EXTRACTING | vocabulary.SCORE)
+
+
+def _of_parsing(program: Program, scope: Scope) -> Iterator[Outage]:
+    """A judge's reply has no match, does not parse, or lacks the field for its score."""
+    for parser in scope.find("call", *_PARSERS):
+        ways: list[Condition | Value] = [*_handlers_around(parser)]
+        if parser.name in _MATCHES:
+            ways = [arm for arm in scope.conditions if any(each.subject.bare is parser for each in absences_under(arm))]
+        reads = (each for each in scope.find("call", "get") if parser in each.args[0].alternatives())
+        ways += [each for each in reads if _defaults_a_score(each)]
+        text = parser.argument(1 if parser.receiver and parser.receiver.name == "re" else 0)
+        if ways and text and (call := judge_behind(program, text)):
+            yield from (Outage(way, "the judge's reply is missing or cannot be parsed", call, True) for way in ways)
+
+
+def _defaults_a_score(call: Value) -> bool:
+    return call.default is not None and call.default.op == "const" and vocabulary.is_score_name(name_of(call))
+
+
+def _of_responses(scope: Scope) -> Iterator[Outage]:
+    for arm in scope.conditions:
+        for failed in (each.subject for each in absences_under(arm) if each.kind == "error"):
+            if request := next((each for each in failed.ancestors() if each.receiver and each.name == "post"), None):
+                yield Outage(arm, f"`{name_of(request.args[0])}.post` gets an error status", request)
+
+
+def _is_service_error(name: str) -> bool:
+    return name[:1].isupper() and last_word(name) in vocabulary.BROKE and mentions(name, vocabulary.SERVICE)
 
 
 def _after_retries(handler: Condition) -> Value | None:
@@ -101,18 +153,11 @@ def _after_retries(handler: Condition) -> Value | None:
     )
 
 
-def _is_read_from(value: Value, reply: Value) -> bool:
-    """The reply itself or a match in it. A field of a parsed reply may be a verdict of no."""
-    inner = value.bare
-    is_match = inner.op == "call" and inner.name in ("search", "match", "fullmatch", "findall")
-    return inner is reply or (is_match and reply in inner.ancestors())
-
-
 def _of_services(scope: Scope) -> Iterator[Outage]:
     for handler in scope.conditions:
         attempt = handler.twin.body if handler.kind == "except" and handler.twin else []
         types = caught_by(handler) if attempt else set()
-        for value in attempt:
+        for value in attempt if is_scoring(scope) else filter(is_grading, attempt):
             if value.op == "import" and not types.isdisjoint({"ImportError", "ModuleNotFoundError"}):
                 yield Outage(handler, f"`{value.const}` is not installed", value)
             elif value.lookup and _is_verdict_key(value.lookup[1]) and not value.lookup[0].is_self:
@@ -151,7 +196,7 @@ def _of_process(process: Value) -> Iterator[Outage]:
 def _of_defaults(scope: Scope) -> Iterator[Outage]:
     """As in `trial.get("verifier", {}).get("reward", 0)`."""
     for call in scope.find("call", "get"):
-        if call.default and call.default.op == "const" and vocabulary.is_score_name(name_of(call)):
+        if _defaults_a_score(call):
             is_guarded = any(each.kind in ("if", "try") for each in call.conditions)
             owners = (each for each in lookups(call.args[0].bare) if each.default)
             owner = next((each for each in owners if _is_verdict_key(name_of(each))), None)

@@ -115,7 +115,7 @@ def credit_when(program: Program, test: Value, holds: bool) -> Evidence | None:
     increments = [each for each in tallies if each.op == "binary" and each.name == "+"]
     for step in (step for start in (test, *increments) for step in carried(program, start, effort=40)) if holds else ():
         name = name_at(step)
-        if is_score_name(name) or (mentions(name, SUCCESS) and polarity(name) is not False):
+        if is_score_name(name) or (mentions(name, SUCCESS | {"accepts", "approves"}) and polarity(name) is not False):
             return step.value.at(f"counts towards `{name}`")
     return None
 

@@ -7,7 +7,7 @@ from typing import Literal
 from harnesscheck.analyzer.effects import is_logging
 from harnesscheck.analyzer.spelling import name_of, place
 from harnesscheck.analyzer.values import Scope, Value
-from harnesscheck.analyzer.vocabulary.scores import REFINED
+from harnesscheck.analyzer.vocabulary.scores import REFINED, is_attempt_name
 from harnesscheck.analyzer.vocabulary.words import words
 
 
@@ -74,7 +74,9 @@ def _is_raw_form(value: Value, dropped: Value, stem: list[str]) -> bool:
     is_another = value.lookup is not None or (
         value.op in ("bind", "param", "merge", "update") and value.name != dropped.name
     )
-    return bool(stem) and is_another and [word for word in words(name_of(value)) if word != "raw"] == stem
+    own = name_of(value)
+    is_extracted = is_attempt_name(own) and set(stem) <= {"answer", "pred", "prediction", "choice"}
+    return is_another and (is_extracted or (bool(stem) and [word for word in words(own) if word != "raw"] == stem))
 
 
 def _follows(later: Value, earlier: Value) -> bool:

@@ -8,7 +8,8 @@ OPPOSITE = {
     "pass": "fail",
     "passed": "failed",
     "accept": "reject",
-    "approve": "reject",
+    "approve": "disapprove",
+    "agree": "disagree",
     **{word: f"in{word}" for word in ("correct", "valid", "consistent", "accurate", "complete")},
     **{word: f"un{word}" for word in ("safe", "supported", "successful", "faithful", "acceptable")},
     **{word: f"not {word}" for word in ("equivalent", "approved", "success", "same")},
@@ -23,5 +24,7 @@ CONTAINMENT = terms(
     "contain contains containment include includes included inclusion substring substr sub fuzzy loose lenient "
     "relaxed partial keyword keywords mention mentions recall coverage"
 )
+# What a test runner also prints when some tests fail: "3 failed, 1 passed".
+RUNNER_WORDS = terms("passed pass ok success")
 TIDYING = terms("clean normalize normalise preprocess")
 OUTPUT = terms("output response reply completion answer")

@@ -12,6 +12,8 @@ SCORE = terms(
 SUCCESS = terms(
     "pass passes passed passing success successes win wins solve solved resolve resolved correct exact hit hits"
 )
+# Every item that ran has one of these, where a `score` or a `style_score` may not apply to it.
+OUTCOME = terms("reward passed correct is_correct success resolved solved accuracy")
 _RATE = terms("rate rates ratio pct percent percentage fraction frac at")
 # What may follow a score's name without changing what it is.
 _STATISTIC = terms("avg average mean sum total pct percent list value values val at k")
@@ -52,6 +54,8 @@ PARTIAL = terms("valid scored completed finished successful answered attempted n
 # Who grades, and how a model is asked: `call_judge`, `query_llm`.
 JUDGE = terms("judge judges judged judging judgement judgment grader grading verifier critic autorater")
 SCORING = JUDGE | terms("score scores scorer scoring grade evaluate evaluator evaluation eval reward verify metric")
+GRADING = terms("grade judge score eval evaluate verify")  # a function that marks items
+EXTRACTING = terms("extract parse search match fullmatch findall")
 VERIFIER = terms("verifier verification grading grader judge")
 REPLY = RESULT | terms("response resp reply output text completion content raw answer")
 ASKING = terms("call ask query run invoke request")
@@ -60,6 +64,7 @@ AGENT = terms("agent solve solver rollout episode step act main run")
 
 # How a run says that it broke, and that it did not.
 BROKE = terms("error errors errored err exception exc timeout timeouts timed crash crashed traceback")
+UNFINISHED = BROKE | terms("failed failure cancelled canceled aborted invalid incomplete")  # as a status
 FINISHED = terms("ok success successful succeeded completed complete finished done scored valid")
 SERVICE = terms("connection connect api rate http request docker sandbox service authentication")  # in an exception
 MARKER = BROKE | terms("status failed failure failures fallback infra invalid valid skipped unscored parsed ok success")

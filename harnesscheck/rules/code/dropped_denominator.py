@@ -6,7 +6,8 @@ from harnesscheck.analyzer.effects import model_calls
 from harnesscheck.analyzer.flow.steps import ANY, key_of
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.absences import absences_under, lookups
-from harnesscheck.analyzer.roles.losses import Loss, ignored_nans, losses
+from harnesscheck.analyzer.roles.divisors import unmatched_divisor
+from harnesscheck.analyzer.roles.losses import Loss, ignored_nans, is_plainly_of_a_run, losses
 from harnesscheck.analyzer.roles.means import Admission, Mean, admissions, means, members, owns_up
 from harnesscheck.analyzer.roles.scores import comparison_of, is_gate, is_presentation, ranking_of
 from harnesscheck.analyzer.spelling import name_of, spell
@@ -38,12 +39,14 @@ def _of_mean(program: Program, mean: Mean) -> Iterator[tuple[object, Finding]]:
     found = (loss for level in levels for loss in losses(program, level))
     for loss in chain(found, ignored_nans(program, mean.value, levels[0])):
         omission, admission = loss.omission, loss.omission.admission
-        if omission.is_of_a_batch and admission not in levels[0]:
+        if omission.is_of_a_batch and (admission not in levels[0] or omission.skips(mean.value)):
             continue
         path, test = admission.value.scope.path, comparison_of(program, mean.value)
-        is_near, is_told = path == mean.value.scope.path, omission.is_counted or owns_up(mean)
+        is_told = omission.is_counted or owns_up(mean, admission)
+        near = levels[:3] if path == mean.value.scope.path else levels[:2] if is_plainly_of_a_run(program, loss) else []
         if loss.is_failure:
-            matters = test is not None or (is_near and not is_told and any(admission in level for level in levels[:2]))
+            is_near = admission.value is mean.value or any(admission in level for level in near)
+            matters = test is not None or (is_near and not is_told)
         else:
             matters = (
                 test is not None and admission in levels[0] and (is_gate(test) or loss.which.startswith("missing"))
@@ -52,9 +55,23 @@ def _of_mean(program: Program, mean: Mean) -> Iterator[tuple[object, Finding]]:
             cause = path, spell(omission.test) if omission.test else admission.loop
             yield cause, _report(mean, loss, test, is_silent=not is_told and not omission.is_announced)
             return
+    if mean.is_division and not mean.calls:
+        yield from ((mean.value, each) for each in _mismatch(program, mean, levels[0]))
     listing = next((each.listing for level in levels for each in level if each.listing), None)
     if listing and _is_for_each_candidate(levels[0]) and (ranking := ranking_of(program, mean.value)):
         yield listing, _report_listing(mean, levels[0][0], listing, ranking)
+
+
+def _mismatch(program: Program, mean: Mean, population: list[Admission]) -> Iterator[Finding]:
+    """The total and the divisor are taken over different items."""
+    if found := unmatched_divisor(program, mean, population):
+        what, cause = found
+        yield limit(
+            f"The divisor of {mean.name} {what}",
+            mean.value.at("divides"),
+            cause,
+            withhold=f"that {mean.name} is a share of the items that were requested.",
+        )
 
 
 def _report(mean: Mean, loss: Loss, test: Value | None, is_silent: bool) -> Finding:
@@ -63,7 +80,7 @@ def _report(mean: Mean, loss: Loss, test: Value | None, is_silent: bool) -> Find
     is_resolved = loss.cause or loss.omission.is_handler
     blocks = test and is_gate(test) and is_resolved and is_silent and not any(map(_is_option, mean.value.conditions))
     return (blocker if blocks else limit)(
-        f"Items {loss.which} are left out of {mean.name}, so losing a hard item improves it",
+        f"Items {loss.which} are left out of {mean.name}, which covers only the rest",
         *evidence,
         withhold=f"that {mean.name} covers every item, or is comparable between runs that lost different items.",
         holds="it is right for a run in which every item gave a result.",

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from harnesscheck.analyzer.flow.origins import origins
 from harnesscheck.analyzer.flow.settings import flags_read
-from harnesscheck.analyzer.flow.steps import Step
+from harnesscheck.analyzer.flow.steps import ANY, Keys, Step
 from harnesscheck.analyzer.flow.upstream import upstream
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.judges import asking_calls, is_scoring
@@ -14,10 +14,11 @@ from harnesscheck.analyzer.roles.scores import (
     rejection_when,
     score_reached,
 )
-from harnesscheck.analyzer.spelling import spell
+from harnesscheck.analyzer.spelling import name_of, spell
 from harnesscheck.analyzer.values import Scope, Value
-from harnesscheck.analyzer.verdicts import is_check
-from harnesscheck.analyzer.vocabulary.words import mentions, terms
+from harnesscheck.analyzer.verdicts import is_check, polarity
+from harnesscheck.analyzer.vocabulary.verdicts import DISTANCE
+from harnesscheck.analyzer.vocabulary.words import last_word, mentions, terms
 from harnesscheck.rules.copies import merge_copies
 from harnesscheck.rules.registry import rule
 from harnesscheck.types.findings import Evidence, Finding, limit
@@ -32,7 +33,7 @@ _EFFORT = 80
 @rule("non-finite")
 def non_finite(program: Program) -> Iterator[Finding]:
     """NaN from outside passes a one-sided test, or is clamped to the top score."""
-    yield from merge_copies([*_clamps(program), *_one_sided_tests(program)])
+    yield from merge_copies([*_clamps(program), *_one_sided_tests(program), *_selections(program)])
 
 
 def _clamps(program: Program) -> Iterator[Finding]:
@@ -57,12 +58,18 @@ def _clamps(program: Program) -> Iterator[Finding]:
 
 def _one_sided_tests(program: Program) -> Iterator[Finding]:
     for scope in program.scopes_with("compare", *ORDERINGS):
-        for test in scope.find("compare", *ORDERINGS) if is_check(scope) else ():
-            number = next(filter(is_score, test.args), None)
-            rejection = rejection_when(program, test, True) if number else None
-            if not number or not rejection or rejection_when(program, test, False):
+        for test in (
+            scope.find("compare", *ORDERINGS) if is_check(scope) or is_scoring(scope) or polarity(scope.name) else ()
+        ):
+            numbers = (each for side in test.args for each in _measures(side))
+            number, parsed = next(((each, at) for each in numbers if (at := _unchecked(program, each))), (None, None))
+            rejection = rejection_when(program, test, True) if parsed else None
+            if not number or not parsed or not rejection or rejection_when(program, test, False):
                 continue
-            if (is_gate(test) or rejection.op in ("raise", "exit")) and (parsed := _unchecked(program, number)):
+            is_threshold = rejection.op == "return" and not any(
+                side.const in (0, 1) for side in test.args if side.op == "const"
+            )
+            if is_gate(test) or is_threshold or rejection.op in ("raise", "exit"):
                 yield limit(
                     f"A NaN in `{spell(number)}` gets past `{scope.name}`, which rejects only what compares as worse",
                     test.at("is false for NaN"),
@@ -73,9 +80,34 @@ def _one_sided_tests(program: Program) -> Iterator[Finding]:
                 )
 
 
-def _unchecked(program: Program, number: Value) -> Evidence | None:
-    """Where `float` reads the number from outside, if nothing on the way from there turns NaN away."""
-    for step in upstream(program, number, derived=False, effort=_EFFORT):
+def _selections(program: Program) -> Iterator[Finding]:
+    """`argmax` gives the place of the first NaN, if there is one."""
+    for call in program.find("call", "argmax"):
+        scores = call.argument(0) or call.args[0]
+        if is_score(scores) and (parsed := _unchecked(program, scores, (ANY,))):
+            yield limit(
+                f"A NaN among `{spell(scores)}` is picked as the best",
+                call.at("prefers NaN to any number"),
+                parsed,
+                withhold="that the one chosen has the top score.",
+                holds="the choice among finite scores.",
+            )
+
+
+def _measures(side: Value) -> Iterator[Value]:
+    """The score or the error that one side of a test is, or the two numbers whose distance it is."""
+    inner = side.bare
+    if inner.op == "call" and inner.name == "abs" and inner.positional and inner.args[1].bare.op == "binary":
+        yield from inner.args[1].bare.args
+    elif inner.op == "binary" and inner.name in ("-", "+", "/"):
+        yield from (each for operand in inner.args for each in _measures(operand))
+    elif is_score(side) or last_word(name_of(side)) in DISTANCE:
+        yield side
+
+
+def _unchecked(program: Program, number: Value, keys: Keys = ()) -> Evidence | None:
+    """Where the number is read from outside or set to NaN, if nothing on the way from there turns NaN away."""
+    for step in upstream(program, number, keys=keys, derived=False, effort=_EFFORT):
         if parsed := _parsed_at(program, step):
             on_the_way = (each.value for each in step.trail())
             return None if any(_tests_finiteness(each.scope) or _is_in_range(each) for each in on_the_way) else parsed
@@ -84,6 +116,8 @@ def _unchecked(program: Program, number: Value) -> Evidence | None:
 
 def _parsed_at(program: Program, step: Step) -> Evidence | None:
     value = step.value
+    if value.op in ("const", "attr") and value.name.lower() == "nan" and not step.keys:
+        return value.at("NaN stands in for a number")
     if value.op == "call" and value.name == "float" and value.positional and not step.keys:
         source = _outside(program, value.args[1])
         return value.at(f'accepts "nan" from {source}') if source else None

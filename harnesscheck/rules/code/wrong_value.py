@@ -10,11 +10,12 @@ from harnesscheck.analyzer.spelling import name_of, place, spell
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.verdicts import is_check
 from harnesscheck.analyzer.vocabulary import scores as vocabulary
-from harnesscheck.analyzer.vocabulary.words import last_word, mentions
+from harnesscheck.analyzer.vocabulary.words import last_word, mentions, words
 from harnesscheck.rules.copies import merge_copies
 from harnesscheck.rules.registry import rule
 from harnesscheck.types.findings import Finding, limit
 
+_CUTS = ("islice", "head", "select", "take")
 _WITHHOLD = "that the score measures what the code around it says."
 
 
@@ -75,34 +76,48 @@ def _contrast(program: Program, one: Value, other: Value) -> Value | None:
 
 
 def _truncations(program: Program) -> Iterator[Finding]:
-    cuts = [
-        each for scope in program.scopes_with("slice") if _evaluates(program, scope) for each in scope.find("slice")
-    ]
-    for cut in filter(_cuts_a_dataset, cuts):
-        if scored := _scored_over(program, cut) or _returned_as_test_set(cut):
-            yield limit(
-                f"Only the first {cut.args[2].const} of `{spell(cut.args[0])}` are evaluated, whatever the settings",
-                cut.at("a constant cuts the set"),
-                scored.at("covers only those"),
-                withhold=f"that the score is for all of `{spell(cut.args[0])}`.",
-            )
+    scopes = dict.fromkeys([*program.scopes_with("slice"), *program.scopes_with("call", *_CUTS)])
+    for scope in filter(_evaluates, scopes):
+        for cut in (*scope.find("slice"), *scope.find("call", *_CUTS)):
+            whole, size = _cut(cut)
+            if _cuts_a_dataset(cut, whole, size) and (
+                scored := _scored_over(program, cut) or _returned_as_test_set(cut)
+            ):
+                yield limit(
+                    f"Only the first {size.const} of `{spell(whole)}` are evaluated, whatever the settings",
+                    cut.at("a constant cuts the set"),
+                    scored.at("covers only those"),
+                    withhold=f"that the score is for all of `{spell(whole)}`.",
+                )
 
 
-def _evaluates(program: Program, scope: Scope) -> bool:
+def _cut(cut: Value) -> tuple[Value, Value]:
+    """What is cut and to what size, in `rows[:n]`, `islice(rows, n)`, `rows.head(n)` or `rows.select(range(n))`."""
+    if cut.op == "slice":
+        return cut.args[0], cut.args[2] if cut.args[1].op == "const" and not cut.args[1].const else cut
+    size = cut.args[-1]
+    return (cut.argument(0) or cut) if cut.name == "islice" else cut.args[0], size.args[
+        -1
+    ] if size.name == "range" else size
+
+
+def _evaluates(scope: Scope) -> bool:
     return not is_presentation(scope) and not mentions(f"{scope.path} {scope.name}", vocabulary.TRIAL_RUN)
 
 
-def _cuts_a_dataset(cut: Value) -> bool:
-    owner, lower, upper, _ = cut.args
-    is_fixed = lower.op == upper.op == "const" and not lower.const and type(upper.const) is int and upper.const > 0
+def _cuts_a_dataset(cut: Value, whole: Value, size: Value) -> bool:
+    if size.op != "const" or type(size.const) is not int or size.const < 2:
+        return False
     is_optional = any(each.kind in ("if", "except") for each in cut.conditions)
-    name = name_of(owner)
-    return (
-        is_fixed
-        and not is_optional
-        and last_word(name) in vocabulary.DATASET
-        and not mentions(name, vocabulary.TRIAL_RUN)
+    name, source = name_of(whole), whole.bare
+    source = source.args[0].bare if source.op == "item" and name in ("test", "validation") else source
+    is_loaded = (
+        source.op == "call"
+        and words(source.name)[:1] in (("load",), ("read",))
+        and source.name not in ("read", "read_text")
     )
+    is_dataset = is_loaded or last_word(name) in vocabulary.DATASET
+    return is_dataset and not is_optional and not mentions(name, vocabulary.TRIAL_RUN)
 
 
 def _returned_as_test_set(cut: Value) -> Value | None:
@@ -116,7 +131,7 @@ def _scored_over(program: Program, cut: Value) -> Value | None:
     """A mean over what is left."""
     left = {step.value for step in downstream(program, cut, derived=False, effort=80) if not step.taken}
     for mean in means(program):
-        if any(each in left for each in mean.divisor.bare.args) or any(
+        if any(each in left for each in (mean.divisor, *mean.divisor.bare.args)) or any(
             each.source in left for level in admissions(program, mean) for each in level
         ):
             return mean.value
