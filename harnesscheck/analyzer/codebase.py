@@ -48,6 +48,8 @@ class Codebase:
         for path in paths:
             self._loaded[path] = None
             try:
+                if path in self._snapshot.absent:
+                    self._snapshot.read(path)  # says why, though the cache may know the blob from another clone
                 blobs[path] = self._snapshot.blob_id(path)
             except UnreadableError as error:
                 problems[path] = str(error)

@@ -1,13 +1,12 @@
 """What was analysed, and what was not."""
 
-import posixpath
 from collections import Counter
 from collections.abc import Iterator
 
 from harnesscheck.analyzer.flow.files import accesses
 from harnesscheck.analyzer.program import Program
 from harnesscheck.sources.layout import standing
-from harnesscheck.sources.snapshot import Snapshot
+from harnesscheck.sources.snapshot import LINK, SUBMODULE, Snapshot
 from harnesscheck.types.errors import HarnesscheckError
 from harnesscheck.types.report import Coverage, Skipped
 
@@ -26,10 +25,14 @@ _LANGUAGES = {
     ".scala": "Scala",
     ".php": "PHP",
 }
-
+_UNREAD = {
+    ".ipynb": "notebooks are not analysed",
+    **dict.fromkeys((".py", ".pyw"), "Python is analysed only under the suffix `.py`, in lower case"),
+}
 
 _CHECKABLE = (
     ".py",
+    ".pyw",
     ".ipynb",
     ".md",
     ".html",
@@ -46,7 +49,8 @@ _CHECKABLE = (
 
 
 def require_something_to_analyse(snapshot: Snapshot) -> None:
-    if not any(path.lower().endswith(_CHECKABLE) for path in snapshot.paths):
+    paths = (*snapshot.paths, *(each.path for each in snapshot.passed_over if each.reason != LINK))
+    if not any(path.lower().endswith(_CHECKABLE) for path in paths):
         raise HarnesscheckError(f"{snapshot.subject.name} has no source, docs or stored results to analyse")
 
 
@@ -54,14 +58,16 @@ def coverage_of(program: Program, *, mapped: bool = False) -> Coverage:
     """Ask after the rules have run, since they add to what went unread. `mapped` is for a report with the graph."""
     snapshot, modules = program.snapshot, program.modules
     unread = dict(program.unread)
+    known = {*unread, *(module.path for module in modules)}
     for entry in snapshot.passed_over:
-        if entry.path.endswith((".py", "/")) and standing(entry.path) == "own":
+        is_known = entry.reason == LINK and entry.path.endswith(".py") and snapshot.linked_file(entry.path) in known
+        if entry.path.lower().endswith((".py", ".ipynb", "/")) and standing(entry.path) == "own" and not is_known:
             unread[entry.path] = entry.reason
     aside = Counter(standing(path) for path in program.code.python_paths if path not in program.include)
-    suffixes = (posixpath.splitext(path)[1] for path in snapshot.paths)
-    languages = Counter(_LANGUAGES[suffix] for suffix in suffixes if suffix in _LANGUAGES)
-    notebooks = (path for path in snapshot.paths if path.endswith(".ipynb") and standing(path) == "own")
-    unread |= dict.fromkeys(notebooks, "notebooks are not analysed")
+    languages = Counter(language for path in snapshot.paths if (language := other_language(path)))
+    for path in snapshot.paths:
+        if not path.endswith(".py") and (reason := _UNREAD.get(_suffix(path))) and standing(path) == "own":
+            unread[path] = reason
     if languages and not modules:
         unread["./"] = f"its code is {' and '.join(sorted(languages))}, and only Python is analysed"
     return Coverage(
@@ -74,9 +80,17 @@ def coverage_of(program: Program, *, mapped: bool = False) -> Coverage:
     )
 
 
+def other_language(path: str) -> str | None:
+    return _LANGUAGES.get(_suffix(path))
+
+
+def _suffix(path: str) -> str:
+    return path[path.rfind(".") :].lower()
+
+
 def _notes(program: Program) -> list[str]:
-    notes = []
-    for reason in ("a submodule", "a symbolic link"):
+    notes = list(program.snapshot.notes)
+    for reason in (SUBMODULE, LINK):
         if paths := [entry.path for entry in program.snapshot.passed_over if entry.reason == reason]:
             notes.append(f"Not followed, as {reason}: {_some(paths)}.")
     if program.cut_short:

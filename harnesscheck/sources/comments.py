@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from harnesscheck.sources.markdown import Markdown, unix_lines
-from harnesscheck.sources.python import decode
 from harnesscheck.sources.snapshot import Snapshot
 from harnesscheck.types.errors import UnreadableError
 
@@ -34,10 +33,9 @@ def may_have_comments(path: str) -> bool:
 def suppressions_in(snapshot: Snapshot, path: str) -> list[Suppression]:
     """A file that cannot be read has none, so nothing in it is silenced."""
     try:
-        data = snapshot.read(path)
-        if not _SIGN.search(data):
+        if not _SIGN.search(snapshot.read(path)):
             return []
-        text = decode(data) if path.endswith(".py") else unix_lines(snapshot.text(path))
+        text = unix_lines(snapshot.text(path))
     except UnreadableError:
         return []
     lines = text.split("\n")

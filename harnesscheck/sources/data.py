@@ -3,7 +3,7 @@
 import io
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 Keys = Sequence[str | int]  # the way to a value: keys of mappings and positions in lists
 MOST_ALIASED_VALUES = 1_000_000
 DEEPEST_YAML = 100
+_CHARACTERS_A_VALUE = 64  # a long text counts as several values
 _JSON_GAP = re.compile(r"[\s,:]*")
 _LINE_END = re.compile(r"\r\n?|\n")
 
@@ -29,9 +30,9 @@ def parse_json(text: str, first_line: int = 1) -> Any:
         raise UnreadableError("JSON that is nested too deeply, or has a number that is too long") from error
 
 
-def json_lines(text: str) -> Iterator[tuple[int, Any]]:
+def json_lines(text: str | Iterable[str]) -> Iterator[tuple[int, Any]]:
     """Each row with its line, parsed as it is asked for."""
-    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+    for number, line in enumerate(io.StringIO(text, newline=None) if isinstance(text, str) else text, 1):
         if line.strip():
             yield number, parse_json(line.rstrip(), number)
 
@@ -128,22 +129,29 @@ def _check_size(text: str) -> None:
     """Reads the events, which takes no recursion, to refuse a document before it is built."""
     import yaml
 
-    sizes: dict[str | None, int] = {}
-    opened: list[tuple[str | None, int]] = []
+    shapes: dict[str | None, tuple[int, int]] = {}  # of each anchor: its values and its depth
+    opened: list[list[Any]] = [[None, 0, 0]]  # of each open collection: its anchor, values and depth so far
     aliased = 0
-    for values, event in enumerate(yaml.parse(text, _loader())):
-        if isinstance(event, yaml.AliasEvent):
-            if any(anchor == event.anchor for anchor, _ in opened):
-                raise UnreadableError(f"the YAML alias *{event.anchor} is inside its own anchor")
-            aliased += sizes.get(event.anchor, 1)
+    for event in yaml.parse(text, _loader()):
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append([event.anchor, 1, 1])
+            size = depth = 0
         elif isinstance(event, yaml.CollectionEndEvent):
-            anchor, before = opened.pop()
-            sizes[anchor] = values + aliased - before
-        elif isinstance(event, yaml.CollectionStartEvent):
-            opened.append((event.anchor, values + aliased))
+            anchor, size, depth = opened.pop()
+            shapes[anchor] = size, depth
+        elif isinstance(event, yaml.ScalarEvent):
+            size, depth = shapes[event.anchor] = 1 + len(event.value) // _CHARACTERS_A_VALUE, 0
+        elif isinstance(event, yaml.AliasEvent):
+            if any(each[0] == event.anchor for each in opened):
+                raise UnreadableError(f"the YAML alias *{event.anchor} is inside its own anchor")
+            size, depth = shapes.get(event.anchor, (1, 0))
+            aliased += size
+        else:
+            continue
+        opened[-1][1:] = opened[-1][1] + size, max(opened[-1][2], depth + 1)
         if aliased > MOST_ALIASED_VALUES:
             raise UnreadableError(f"YAML aliases expand past the limit of {MOST_ALIASED_VALUES:,} values")
-        if len(opened) > DEEPEST_YAML:
+        if len(opened) - 1 + depth > DEEPEST_YAML:
             raise UnreadableError(f"YAML is nested deeper than the limit of {DEEPEST_YAML}")
 
 
@@ -161,4 +169,6 @@ def _check_keys(node: "yaml.Node") -> None:
 def _not_yaml(error: Exception) -> UnreadableError:
     mark = getattr(error, "problem_mark", None)
     problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
+    if problem.startswith("but "):  # PyYAML puts the first half of the sentence elsewhere
+        problem = f"{getattr(error, 'context', '')}, {problem}"
     return UnreadableError(f"not valid YAML: {problem}" + (f" (line {mark.line + 1})" if mark else ""))

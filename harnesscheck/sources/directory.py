@@ -1,12 +1,23 @@
 """A working tree: the files that git tracks there, and those that its own ignore files do not exclude."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 from harnesscheck.sources.git import Repository
-from harnesscheck.sources.snapshot import LARGEST_FILE, TOO_LARGE, Snapshot
-from harnesscheck.types.errors import UnreadableError
+from harnesscheck.sources.ignored import ignore_rules
+from harnesscheck.sources.snapshot import (
+    LARGEST_FILE,
+    LARGEST_STREAM,
+    LINK,
+    SUBMODULE,
+    TOO_LARGE,
+    TOO_LARGE_TO_STREAM,
+    Snapshot,
+)
+from harnesscheck.types.errors import HarnesscheckError, TooLargeError, UnreadableError
 from harnesscheck.types.report import Skipped, Subject
 
 if TYPE_CHECKING:
@@ -22,12 +33,29 @@ class DirectorySnapshot(Snapshot):
         self._found: set[str] = set()
         self._passed: set[Skipped] = set()
         self._walk()
-        for path in repository.tracked() if repository else ():
-            if path not in self._found and os.path.lexists(root / path):
-                self._add(path)
-        address = repository.web_address() if repository else None
-        subject = Subject(root.name, None, address, repository.prefix if repository else "")
+        subject = Subject(root.name)
+        if repository:
+            try:
+                self._add_tracked(repository)
+                subject = Subject(root.name, None, repository.web_address(), repository.prefix)
+            except HarnesscheckError:
+                self.notes = ("git could not list the tracked files, so any that a .gitignore covers were left out.",)
         super().__init__(subject, self._found, self._passed)
+
+    def linked_file(self, link: str) -> str | None:
+        path = Path(os.path.relpath(os.path.realpath(self.root / link), self.root)).as_posix()
+        return path if path in self else None
+
+    def _add_tracked(self, repository: Repository) -> None:
+        for path, is_submodule, is_sparse in repository.tracked():
+            if path in self._found or ".." in path.split("/") or path.startswith("/"):
+                continue
+            if is_submodule and not any(each.startswith(f"{path}/") for each in self._found):
+                self._passed.add(Skipped(path, SUBMODULE))
+            elif os.path.lexists(self.root / path):
+                self._add(path)
+            elif is_sparse:
+                self._passed.add(Skipped(path, "outside the sparse checkout: use --rev HEAD"))
 
     def _walk(self) -> None:
         pending: list[tuple[str, list[tuple[str, GitIgnoreSpec]]]] = [("", [])]
@@ -36,7 +64,7 @@ class DirectorySnapshot(Snapshot):
             try:
                 entries = {entry.name: entry for entry in os.scandir(self.root / folder)}
                 if ".gitignore" in entries and entries[".gitignore"].is_file(follow_symlinks=False):
-                    ignores = [(folder, _ignore_rules(self.root / folder / ".gitignore")), *ignores]
+                    ignores = [(folder, ignore_rules((self.root / folder / ".gitignore").read_bytes())), *ignores]
             except OSError as error:
                 self._passed.add(Skipped(folder or "./", error.strerror or "cannot be listed"))
                 continue
@@ -57,26 +85,30 @@ class DirectorySnapshot(Snapshot):
     def _add(self, path: str) -> None:
         file = self.root / path
         if os.path.realpath(file) != str(file):
-            self._passed.add(Skipped(path, "a symbolic link"))
-        elif file.is_file():
+            self._passed.add(Skipped(path, LINK))
+        elif os.path.isfile(file):
             self._found.add(path)
-        elif not file.is_dir():
+        elif not os.path.isdir(file):
             self._passed.add(Skipped(path, "not a regular file"))
 
     def _read(self, path: str) -> bytes:
         file = self.root / path
         try:
             if file.stat().st_size > LARGEST_FILE:
-                raise UnreadableError(TOO_LARGE)
+                raise TooLargeError(TOO_LARGE)
             return file.read_bytes()
         except OSError as error:
             raise UnreadableError(error.strerror or "cannot be read") from error
 
-
-def _ignore_rules(file: Path) -> "GitIgnoreSpec":
-    from pathspec import GitIgnoreSpec
-
-    return GitIgnoreSpec.from_lines(file.read_text("utf-8-sig", "surrogateescape").splitlines())
+    @contextmanager
+    def _open(self, path: str) -> Iterator[IO[bytes]]:
+        try:
+            with (self.root / path).open("rb") as stream:
+                if os.fstat(stream.fileno()).st_size > LARGEST_STREAM:
+                    raise UnreadableError(TOO_LARGE_TO_STREAM)
+                yield stream
+        except OSError as error:
+            raise UnreadableError(error.strerror or "cannot be read") from error
 
 
 def _ignored(path: str, ignores: "list[tuple[str, GitIgnoreSpec]]") -> bool:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 Kind = Literal["heading", "paragraph", "code", "html", "row"]
+DEEPEST_MARKDOWN = 60  # a quotation counts one and a list two
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 
 
@@ -102,9 +103,17 @@ def unix_lines(text: str) -> str:
 @cache
 def _parser(*, inline: bool) -> "MarkdownIt":
     from markdown_it import MarkdownIt
+    from markdown_it.rules_block import paragraph
 
     parser = MarkdownIt().enable(["table", "strikethrough"])
-    return parser if inline else parser.disable(["inline", "text_join"])
+    if inline:
+        return parser
+    # Past `maxNesting` the parser drops the rest of the document, so what lies near that depth is read as prose.
+    parser.options["maxNesting"] = DEEPEST_MARKDOWN + 3
+    parser.block.ruler.before(
+        "table", "deep", lambda state, *at: state.level >= DEEPEST_MARKDOWN and paragraph(state, *at)
+    )
+    return parser.disable(["inline", "text_join"])
 
 
 def _blocks(tokens: "list[Token]") -> Iterator[Block]:

@@ -1,4 +1,4 @@
-"""Parses Python of any version 3 into the running interpreter's syntax tree."""
+"""Parses Python of version 3.7 or later into the running interpreter's syntax tree."""
 
 import ast
 import warnings
@@ -34,3 +34,5 @@ def parse(text: str) -> ast.Module:
                 with suppress(SyntaxError):
                     return ast.parse(older)
             raise UnreadableError(f"not Python 3: {error.msg} (line {error.lineno})") from error
+        except (ValueError, OverflowError) as error:
+            raise UnreadableError(f"not Python 3: {error}") from error

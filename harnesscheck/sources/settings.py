@@ -1,5 +1,6 @@
 """A project's own settings: `[tool.harnesscheck]` in its pyproject.toml."""
 
+import re
 import tomllib
 from collections.abc import Callable
 from typing import Any
@@ -27,7 +28,7 @@ class Settings(msgspec.Struct, frozen=True, rename="kebab"):
 
         try:
             return GitIgnoreSpec.from_lines(self.exclude).match_file
-        except ValueError as error:
+        except (ValueError, re.error) as error:
             raise HarnesscheckError(f"`exclude` of {WHERE}: {error}") from error
 
 

@@ -7,10 +7,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from harnesscheck.sources.numbers import Printed, number, ratio
+from harnesscheck.sources.snapshot import LARGEST_FILE
+from harnesscheck.sources.streams import Lines
 from harnesscheck.types.errors import UnreadableError
 from harnesscheck.types.findings import Evidence
 
@@ -19,6 +21,8 @@ TOTAL = re.compile(r"(grand |sub-? ?)?(totals?|sum)( \(.*\))?:?|合计|总计", 
 AVERAGE = re.compile(r"(average|avg\.?|mean)( score)?:?|平均", re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"[-+]?(0,\d+|[\d.\s]+,(\d{1,2}|\d{4,}))\s?%?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_QUOTED_COMMA = re.compile(r'"[-+]?[\d.]+,\d+\s?%?"')
+_OPENING_ROWS = 50  # of a large file, among which its header is looked for
 _COMMA_NUMBER = re.compile(r"[-+]?(\d+|[1-9]\d{0,2}([.\s]\d{3})+)(,\d+)?\s?%?")
 
 
@@ -46,12 +50,12 @@ class Table:
     def columns(self, name: re.Pattern[str]) -> list[int]:
         return [index for index, title in enumerate(self.header.cells) if name.search(title.replace("_", " "))]
 
-    def records(self) -> Iterator[tuple[int, dict[str, Any]]]:
+    def records(self, rows: Iterable[Row] | None = None) -> Iterator[tuple[int, dict[str, Any]]]:
         """Each row but the totals, by column name, with its line."""
         names: list[str] = []
         for index, title in enumerate(self.header.cells, 1):
             names.append(title if title and title not in names else f"{title or 'column'} {index}")
-        for row in self.rows:
+        for row in self.rows if rows is None else rows:
             if not row.summarises:
                 yield row.line, dict(zip(names, map(cell_value, row.cells), strict=True))
 
@@ -89,24 +93,48 @@ def table_of(path: str, rows: Iterable[Row], headings: tuple[str, ...] = ()) -> 
 
 
 def delimited_table(path: str, text: str) -> Table:
-    rows = list(delimited_rows(text))
+    return _checked_table(path, list(_delimited_rows(lambda: io.StringIO(text, newline=None))))
+
+
+def streamed_table(path: str, lines: Lines) -> tuple[Table, Iterator[Row]]:
+    """The table of the opening rows, and all the rows as they are asked for."""
+    rows = _delimited_rows(lines)
+    table = _checked_table(path, list(islice(rows, _OPENING_ROWS)))
+    width = len(table.header.cells)
+
+    def rest() -> Iterator[Row]:
+        for row in rows:
+            _check_width(row, table.header, width)
+            cells = (*row.cells, *[""] * width)[:width]
+            if any(cells) and cells != table.header.cells:
+                yield Row(row.line, cells)
+
+    return table, chain(table.rows, rest())
+
+
+def _checked_table(path: str, rows: list[Row]) -> Table:
     table = table_of(path, rows)
     if table is None:
         raise UnreadableError("it has no rows")
     width = next(len(row.cells) for row in rows if row.line == table.header.line)
     for row in table.rows:
-        if any(row.cells[width:]):
-            raise UnreadableError(f"line {row.line} has more cells than the header on line {table.header.line}")
+        _check_width(row, table.header, width)
     return table
 
 
-def delimited_rows(text: str) -> Iterator[Row]:
+def _check_width(row: Row, header: Row, width: int) -> None:
+    if any(row.cells[width:]):
+        raise UnreadableError(f"line {row.line} has more cells than the header on line {header.line}")
+
+
+def _delimited_rows(lines: Lines) -> Iterator[Row]:
     """Rows split at commas, semicolons, tabs or bars, with decimal commas turned into points."""
-    delimiter = max("\t;,|", key=lambda each: _regularity(text, each))
-    rows = _split(text, delimiter)
-    if delimiter == "," and not re.search(r'"[-+]?[\d.]+,\d+\s?%?"', text):
+    opening = _opening(lines())
+    delimiter = max("\t;,|", key=lambda each: _regularity(opening, each))
+    rows = _split(lines(), delimiter)
+    if delimiter == "," and not any(map(_QUOTED_COMMA.search, lines())):
         return rows
-    decimal_comma = any(_DECIMAL_COMMA.fullmatch(cell) for row in _split(text, delimiter) for cell in row.cells)
+    decimal_comma = any(_DECIMAL_COMMA.fullmatch(cell) for row in _split(lines(), delimiter) for cell in row.cells)
 
     def pointed(cell: str, line: int) -> str:
         if decimal_comma and _COMMA_NUMBER.fullmatch(cell):
@@ -118,20 +146,29 @@ def delimited_rows(text: str) -> Iterator[Row]:
     return (Row(row.line, tuple(pointed(cell, row.line) for cell in row.cells)) for row in rows)
 
 
-def _split(text: str, delimiter: str) -> Iterator[Row]:
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=delimiter != "\t")
+def _opening(lines: Iterable[str]) -> list[str]:
+    found, room = [], 2**18
+    for line in lines:
+        found.append(line[:room])
+        if (room := room - len(line)) <= 0:
+            break
+    return found
+
+
+def _split(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+    csv.field_size_limit(max(csv.field_size_limit(), LARGEST_FILE))
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != "\t")
     line = 1
     try:
         for cells in reader:
-            if not (line == 1 and text.startswith("sep=")) and not "".join(cells[:1]).startswith("```"):
+            if not "".join(cells[:1]).startswith(("```", "sep=") if line == 1 else "```"):
                 yield Row(line, tuple(cell.strip() for cell in cells))
             line = reader.line_num + 1
     except csv.Error as error:
         raise UnreadableError(f"not a valid table: {error} (line {line})") from error
 
 
-def _regularity(text: str, delimiter: str) -> tuple[int, bool]:
+def _regularity(lines: list[str], delimiter: str) -> tuple[int, bool]:
     """How many of the first rows split into the same number of cells. A comma wins where nothing splits."""
-    widths = Counter(len(row.cells) for row in islice(_split(text[: 2**18], delimiter), 50) if len(row.cells) > 1)
+    widths = Counter(len(row.cells) for row in islice(_split(lines, delimiter), 50) if len(row.cells) > 1)
     return max(widths.values(), default=0), not widths and delimiter == ","

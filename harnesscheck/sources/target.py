@@ -15,6 +15,18 @@ from harnesscheck.types.errors import HarnesscheckError
 
 Target = str | os.PathLike[str]
 _URL = re.compile(r"(https?|ssh|git|file)://|\w+@[\w.-]+:")
+_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR")
+# Stored credentials and keys still work, but nobody is asked for any. A stalled transfer ends after a minute.
+_UNATTENDED = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "GCM_INTERACTIVE": "never",
+    "SSH_ASKPASS": "false",
+    "SSH_ASKPASS_REQUIRE": "force",
+    "GIT_HTTP_LOW_SPEED_LIMIT": "1",
+    "GIT_HTTP_LOW_SPEED_TIME": "60",
+    "GIT_NO_LAZY_FETCH": "1",
+}
 
 
 @contextmanager
@@ -27,8 +39,8 @@ def open_target(target: Target, rev: str | None = None) -> Iterator[Snapshot]:
             yield GitSnapshot(Repository(Path(folder)), rev or "HEAD", _name(location))
         return
     root = Path(os.path.realpath(location))
-    if not root.is_dir():
-        problem = "is a file: name the folder that holds it" if root.exists() else "does not exist"
+    if not os.path.isdir(root):
+        problem = "is a file: name the folder that holds it" if os.path.exists(root) else "does not exist"
         raise HarnesscheckError(f"{location} {problem}")
     repository = Repository.around(root)
     if rev is None and not is_bare(root):
@@ -47,9 +59,13 @@ def _clone(url: str, folder: str, *, whole: bool) -> None:
     # A mirror has pull requests' commits too, which records are often pinned to.
     extent = ["--mirror"] if whole else ["--bare", "--depth=1"]
     command = ["git", "clone", "--quiet", "--template=", *extent, "--", url, folder]
+    environment = {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES} | _UNATTENDED
     try:
-        done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+        done = subprocess.run(command, input=b"", capture_output=True, env=environment, check=False)
     except FileNotFoundError as error:
         raise HarnesscheckError("git is not installed, and it is needed to read a URL") from error
     if done.returncode:
-        raise HarnesscheckError(f"could not clone the repository: {done.stderr.strip()}")
+        raise HarnesscheckError(
+            f"could not clone the repository: {done.stderr.decode(errors='replace').strip()}\n"
+            "If it needs a password, clone it yourself and name the folder."
+        )

@@ -1,4 +1,4 @@
-"""The two failures that users see as messages."""
+"""The failures that users see as messages."""
 
 
 class HarnesscheckError(Exception):
@@ -7,3 +7,7 @@ class HarnesscheckError(Exception):
 
 class UnreadableError(Exception):
     """One file could not be read. The message is the reason that the coverage gives."""
+
+
+class TooLargeError(UnreadableError):
+    """The file cannot be held whole, though it may be read line by line."""

@@ -100,8 +100,11 @@ def test_html_spans_stacked_headers_and_nested_labels():
         ("a: &a [*a]", "inside its own anchor"),
         ("[" * 100_000, "nest"),
         ("a: [1\nb: 2", "line 2"),
+        (f"a: &a {'x' * 100_000}\nb: [{'*a,' * 1000}]", "aliases expand"),
+        ("a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(200)), "nest"),
+        ("a: 1\n---\na: 2", "expected a single document"),
     ],
-    ids=["aliases", "cycle", "depth", "syntax"],
+    ids=["aliases", "cycle", "depth", "syntax", "long text", "depth by alias", "two documents"],
 )
 def test_yaml_is_refused_with_the_cause(text, cause):
     with pytest.raises(UnreadableError, match=cause):
@@ -110,3 +113,9 @@ def test_yaml_is_refused_with_the_cause(text, cause):
 
 def test_yaml_tags_build_nothing():
     assert parse_yaml("a: !!python/object/apply:os.getcwd []\nb: 2024-01-02") == {"a": [], "b": "2024-01-02"}
+
+
+@pytest.mark.parametrize("depth", [12, 200])
+def test_a_deep_list_does_not_hide_the_rest_of_the_page(depth):
+    page = Page("p.md", "".join(f"{'  ' * n}- item\n" for n in range(depth)) + "\n# After\n")
+    assert (page.passages()[-1].text, page.passages()[-1].line) == ("After", depth + 2)

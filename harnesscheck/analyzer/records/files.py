@@ -82,7 +82,7 @@ class Files:
         if path not in self.snapshot:
             return None
         try:
-            text = python.decode(self.snapshot.read(path)) if path.endswith(".py") else self.snapshot.text(path)
+            text = self.snapshot.text(path)
         except UnreadableError as error:
             self.unread[path] = str(error)
             return None

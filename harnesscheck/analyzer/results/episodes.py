@@ -9,6 +9,7 @@ from typing import Any
 from harnesscheck.analyzer.program import Program, once
 from harnesscheck.analyzer.results.library import own_files, pages, read
 from harnesscheck.sources.data import json_item_lines, json_lines, parse_json
+from harnesscheck.sources.streams import Lines, abridged, bounded, short_values
 from harnesscheck.sources.transcripts import USERS, Episode, page_episodes, stored_turns
 
 UNIQUE_ID = re.compile(r"(request|episode|transaction|confirmation|booking)_?id", re.IGNORECASE)
@@ -24,7 +25,7 @@ def episodes(program: Program) -> list[Episode]:
     found = [episode for page in pages(program) if _recurs(page.text.lower()) for episode in page_episodes(page)]
     for path in own_files(program, ".json", ".jsonl"):
         if _TRACE.search(path.lower()):
-            found += read(program, path, partial(_stored, path)) or ()
+            found += read(program, path, partial(_stored, path), partial(_large, path)) or ()
     return found
 
 
@@ -46,6 +47,21 @@ def _stored(path: str, text: str) -> list[Episode]:
     if isinstance(value, list) and not stored_turns(value, 1):
         return list(_episodes(path, zip(json_item_lines(text), value, strict=True)))
     return list(_episodes(path, [(1, value)]))
+
+
+def _large(path: str, lines: Lines) -> list[Episode]:
+    """Keeps only what users said, abridged, and the short values beside it."""
+
+    def kept(row: Any, line: int) -> Any:
+        message = stored_turns([row], line)
+        said = (turn for turn in message or stored_turns(row, line) if turn.role == "user")
+        turns = [{"role": "user", "content": abridged(turn.text)} for turn in said]
+        if message or not turns:
+            return next(iter(turns), None)
+        return {**short_values(row if isinstance(row, dict) else {}), "messages": turns}
+
+    rows = ((line, kept(row, line)) for line, row in json_lines(lines()))
+    return list(_episodes(path, bounded(row for row in rows if row[1]))) if any(map(_MESSAGE.search, lines())) else []
 
 
 def _episodes(path: str, rows: Iterable[tuple[int, Any]]) -> Iterator[Episode]:

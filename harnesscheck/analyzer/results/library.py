@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 from typing import Any, TypeVar
@@ -11,7 +11,8 @@ from harnesscheck.analyzer.program import Program, once
 from harnesscheck.sources.data import Keys, json_line, parse_json
 from harnesscheck.sources.layout import standing
 from harnesscheck.sources.pages import HTML, MARKDOWN, Page
-from harnesscheck.sources.tables import Table, delimited_table
+from harnesscheck.sources.streams import Lines, abridged, bounded, whole_or_streamed
+from harnesscheck.sources.tables import Row, Table, delimited_table, streamed_table
 from harnesscheck.types.errors import UnreadableError
 from harnesscheck.types.findings import Evidence
 
@@ -58,10 +59,12 @@ def _by_extension(program: Program) -> dict[str, list[str]]:
     return found
 
 
-def read(program: Program, path: str, parse: Callable[[str], T]) -> T | None:
-    """Parses a file that a rule needs. One that cannot be read is listed with the reason."""
+def read(
+    program: Program, path: str, parse: Callable[[str], T], stream: Callable[[Lines], T] | None = None
+) -> T | None:
+    """Parses a file that a rule needs, by `stream` if it is large. An unreadable one is listed with the reason."""
     try:
-        return parse(program.snapshot.text(path))
+        return whole_or_streamed(program.snapshot, path, parse, stream)
     except UnreadableError as error:
         program.unread[path] = str(error)
         return None
@@ -77,10 +80,20 @@ def read_json(program: Program, path: str, sign: re.Pattern[str] | None = None) 
 @once
 def pages(program: Program) -> list[Page]:
     """Every Markdown page, and the HTML pages that are reports rather than parts of an application."""
+    return [page for page in _all_pages(program) if not _OUR_REPORT.search(page.text, 0, 600)]
+
+
+def our_reports(program: Program) -> list[str]:
+    """The pages that are left out because they open as a report of ours does. Anyone can write that heading."""
+    return [page.path for page in _all_pages(program) if _OUR_REPORT.search(page.text, 0, 600)]
+
+
+@once
+def _all_pages(program: Program) -> list[Page]:
     paths = own_files(program, *MARKDOWN)
     paths += [path for path in own_files(program, *HTML) if RESULTS.search(path) or path.count("/") < 2]
     found = (read(program, path, partial(Page, path)) for path in sorted(paths) if not _NOT_STATEMENTS.search(path))
-    return [page for page in found if page and not _OUR_REPORT.search(page.text, 0, 600)]
+    return [page for page in found if page]
 
 
 def describes_present(name: str) -> bool:
@@ -109,9 +122,14 @@ def _tabular_text(program: Program) -> list[tuple[Page, str]]:
 @once
 def _results_tables(program: Program) -> list[Table]:
     paths = (path for path in own_files(program, ".csv", ".tsv") if RESULTS.search(path.rpartition("/")[2]))
-    found = (read(program, path, partial(_table_if_any, path)) for path in paths)
+    found = (read(program, path, partial(_table_if_any, path), partial(_abridged_table, path)) for path in paths)
     return [table for table in found if table]
 
 
 def _table_if_any(path: str, text: str) -> Table | None:
     return delimited_table(path, text) if text.strip() else None
+
+
+def _abridged_table(path: str, lines: Lines) -> Table | None:
+    table, rows = streamed_table(path, lines)
+    return replace(table, rows=tuple(bounded(Row(row.line, tuple(map(abridged, row.cells))) for row in rows)))

@@ -10,10 +10,12 @@ from urllib.parse import unquote
 
 from harnesscheck.analyzer.flow.files import accesses
 from harnesscheck.analyzer.program import Program, once, once_each
-from harnesscheck.analyzer.results.library import describes_present, pages, read
+from harnesscheck.analyzer.results.library import describes_present, pages
+from harnesscheck.sources.ignored import ignore_rules
 from harnesscheck.sources.markdown import Block
 from harnesscheck.sources.pages import MARKDOWN, Page
 from harnesscheck.sources.usage import links, rough_blocks
+from harnesscheck.types.errors import UnreadableError
 from harnesscheck.types.findings import Evidence
 
 if TYPE_CHECKING:
@@ -138,10 +140,7 @@ def _is_ignored(program: Program, path: str) -> bool:
 
 @once_each
 def _ignore_rules(program: Program, path: str) -> "GitIgnoreSpec | None":
-    from pathspec import GitIgnoreSpec
-
-    text = read(program, path, str) if path in program.snapshot else None
     try:
-        return GitIgnoreSpec.from_lines(text.splitlines()) if text else None
-    except (ValueError, re.error):
+        return ignore_rules(program.snapshot.read(path))
+    except UnreadableError:
         return None

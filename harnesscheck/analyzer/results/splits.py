@@ -2,6 +2,7 @@
 
 import json
 import re
+from array import array
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,7 +11,8 @@ from typing import Any
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.results.library import own_files, read, read_json
 from harnesscheck.sources.data import Keys, json_line, json_lines, parse_json
-from harnesscheck.sources.tables import delimited_table
+from harnesscheck.sources.streams import Lines, abridged, bounded
+from harnesscheck.sources.tables import delimited_table, streamed_table
 from harnesscheck.types.errors import UnreadableError
 from harnesscheck.types.findings import Evidence
 
@@ -32,16 +34,19 @@ class Split:
     path: str
     name: str
     role: str
-    rows: list[tuple[int | Keys, dict[str, int]]] = field(default_factory=list)
+    rows: list[tuple[int | Keys, tuple[str, ...], bytes]] = field(default_factory=list)  # place, columns, hashes
     ids: dict[str, int | Keys] = field(default_factory=dict)
     columns: set[str] = field(default_factory=set)
     texts: set[str] = field(default_factory=set)  # the columns that hold free text
 
-    def examples(self, other: "Split") -> dict[tuple[int | None, ...], int | Keys]:
+    def examples(self, other: "Split") -> dict[int, int | Keys]:
         """By the columns that both have. Rows that are mostly alike are labels or settings, not examples."""
         columns = sorted(self.columns & other.columns) if self.texts & other.texts else []
-        found = {tuple(map(fields.get, columns)): where for where, fields in reversed(self.rows)}
-        return dict(reversed(found.items())) if columns and 2 * len(found) > len(self.rows) else {}
+        found: dict[int, int | Keys] = {}
+        for where, names, hashes in self.rows if columns else ():
+            fields = dict(zip(names, array("q", hashes), strict=True))
+            found.setdefault(hash(tuple(map(fields.get, columns))), where)
+        return found if columns and 2 * len(found) > len(self.rows) else {}
 
     def at(self, program: Program, where: int | Keys, note: str) -> Evidence:
         line = where if isinstance(where, int) else json_line(program.snapshot.text(self.path), where)
@@ -60,7 +65,10 @@ def divided_data(program: Program) -> Iterator[list[Split]]:
             yield _manifest(program, path)
     for members in families.values():
         if len({_NAMES[name] for _, name in members}) > 1:
-            found = (read(program, path, partial(_file_split, path, name)) for path, name in sorted(set(members)))
+            found = (
+                read(program, path, partial(_file_split, path, name), partial(_large_split, path, name))
+                for path, name in sorted(set(members))
+            )
             yield [split for split in found if split]
 
 
@@ -100,6 +108,14 @@ def _file_split(path: str, name: str, text: str) -> Split:
     return _split(path, name, rows)
 
 
+def _large_split(path: str, name: str, lines: Lines) -> Split:
+    rows = json_lines(lines())
+    if path.lower().endswith((".csv", ".tsv")):
+        table, body = streamed_table(path, lines)
+        rows = ((row.line, dict(zip(table.header.cells, row.cells, strict=True))) for row in body)
+    return _split(path, name, bounded(rows, lambda row: 8 * len(row[1]) if isinstance(row[1], dict) else 8))
+
+
 def _listed(value: Any) -> Iterator[tuple[Keys, Any]]:
     if isinstance(value, list):
         yield from (((index,), row) for index, row in enumerate(value))
@@ -109,15 +125,17 @@ def _listed(value: Any) -> Iterator[tuple[Keys, Any]]:
 
 def _split(path: str, name: str, rows: Iterable[tuple[int | Keys, Any]]) -> Split:
     split = Split(path, name, _NAMES[name])
+    shapes: dict[tuple[str, ...], tuple[str, ...]] = {}  # so that rows share their columns
     for where, row in rows:
         fields = {key.lower(): _text(value) for key, value in row.items()} if isinstance(row, dict) else {}
         content = {key: text for key, text in fields.items() if not _BOOKKEEPING.fullmatch(key)}
-        split.rows.append((where, {key: hash(text) for key, text in content.items()}))
+        columns = shapes.setdefault(tuple(content), tuple(content))
+        split.rows.append((where, columns, array("q", map(hash, content.values())).tobytes()))
         split.columns.update(content)
         split.texts.update(key for key, text in content.items() if _is_free_text(text))
         named = [text for key, text in fields.items() if _TASK_ID.fullmatch(key) or (key == "id" and not content)]
         if task := _text(row) if isinstance(row, str | int) else next(iter(named), ""):
-            split.ids.setdefault(task, where)
+            split.ids.setdefault(abridged(task), where)
     return split
 
 

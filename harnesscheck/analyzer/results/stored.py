@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
-from typing import Any
+from functools import cache, partial
+from itertools import islice
+from typing import Any, NoReturn
 
 from pathspec import GitIgnoreSpec
 
@@ -11,16 +12,29 @@ from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.results.queries import UndecidedError, folded
 from harnesscheck.sources.data import Keys, json_line, json_lines, parse_json, parse_yaml, yaml_line
 from harnesscheck.sources.pages import HTML, MARKDOWN, Page, embedded_json
-from harnesscheck.sources.tables import Table, delimited_table
+from harnesscheck.sources.streams import Lines, bounded, whole_or_streamed
+from harnesscheck.sources.tables import Table, delimited_table, streamed_table
 from harnesscheck.sources.transcripts import Episode, page_episodes
 from harnesscheck.types.errors import UnreadableError
 from harnesscheck.types.findings import Evidence
 
 
-class Stored:
-    """A file, or the list of the files that a pattern matches."""
+class _PartOfRow(dict[str, Any]):
+    """The fields that a claim names, of a row of a large file. To take it for the whole row would mislead."""
 
-    def __init__(self, program: Program, pattern: str, table: str | int | None = None) -> None:
+    __slots__ = ()
+
+    def _refuse(self, *_: object) -> NoReturn:
+        raise UndecidedError("the file is too large to look at whole rows: name the fields that matter")
+
+    values = items = __eq__ = __ne__ = __repr__ = _refuse
+
+
+class Stored:
+    """A file, or the list of the files that a pattern matches. Of a large file, only the fields named in `words`."""
+
+    def __init__(self, program: Program, pattern: str, table: str | int | None = None, words: str = "") -> None:
+        self._words = folded(words)
         self._snapshot = program.snapshot
         self._places: dict[int, tuple[str, int]] = {}  # by the identity of a row
         self._trees: dict[str, Any] = {}  # JSON and YAML, whose lines are found only when they are wanted
@@ -46,7 +60,8 @@ class Stored:
 
     def _load(self, path: str, table: str | int | None) -> Any:
         try:
-            value = self._parse(path, self._snapshot.text(path), table)
+            stream = partial(self._large, path) if table is None else None
+            value = whole_or_streamed(self._snapshot, path, partial(self._parse, path, table=table), stream)
         except UnreadableError as error:
             raise UndecidedError(f"{path} cannot be read: {error}") from error
         if value is None or value == []:
@@ -72,6 +87,23 @@ class Stored:
             case ".txt":
                 return [line.strip() for line in text.splitlines() if line.strip()]
         raise UndecidedError(f"{path} is not JSON, JSON Lines, YAML, CSV, TSV, Markdown, HTML or a .txt list")
+
+    def _large(self, path: str, lines: Lines) -> list[Any]:
+        rows = json_lines(lines())
+        if path.lower().endswith((".csv", ".tsv")):
+            opening, body = streamed_table(path, lines)
+            rows = opening.records(body)
+        is_named = cache(lambda key: folded(key) in self._words)
+
+        def named(row: Any) -> Any:
+            if not isinstance(row, dict):
+                return row
+            return {key: x for key, x in row.items() if is_named(key)} or dict.fromkeys(islice(row, 1))
+
+        # The first row stays whole, to say which fields there are when a claim misspells one.
+        first = [self._placed(row, path, line) for line, row in islice(rows, 1)]
+        rest = bounded((line, named(row)) for line, row in rows)
+        return first + [self._placed(_PartOfRow(x) if isinstance(x, dict) else x, path, line) for line, x in rest]
 
     def _page(self, page: Page) -> dict[str, Any]:
         blocks = [(each.line, value) for each in page.passages() if (value := embedded_json(each)) is not None]

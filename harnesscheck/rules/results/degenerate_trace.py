@@ -47,5 +47,7 @@ def _repetition(episode: Episode) -> Evidence:
 
 
 def _line_of(program: Program, path: str, start: int, value: str) -> int:
+    if path.lower().endswith(".jsonl"):
+        return start
     lines = program.snapshot.text(path).split("\n")
     return next((number for number in range(start, len(lines) + 1) if value in lines[number - 1]), start)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
+from harnesscheck.analyzer.coverage import other_language
 from harnesscheck.analyzer.program import Program
 from harnesscheck.rules.pages import page_files
 from harnesscheck.rules.registry import Rule, built_in
@@ -36,6 +37,12 @@ class Policy:
         """The rules whose silence means something: not those that are off, nor any that crashed."""
         return {rule for rule in self._known - self.rules_off if f"rule:{rule}" not in program.unread}
 
+    def _excuses(self, program: Program, unread: str) -> bool:
+        if unread == "./":  # stands for all the code, when none of it is Python
+            foreign = [path for path in program.snapshot.paths if other_language(path)]
+            return bool(foreign) and all(map(self._excluded, foreign))
+        return not unread.startswith("rule:") and self._excluded(unread)
+
     def apply(self, program: Program, report: Report) -> Report:
         """Moves what the project has silenced from the findings to the suppressed."""
         stale = stale_suppression.stale_suppressions(program, report.findings, self.ran(program), self._known)
@@ -53,7 +60,7 @@ class Policy:
                 kept.append(finding)
         coverage = report.coverage
         notes = [f"Rules turned off: {', '.join(sorted(self.rules_off))}."] if self.rules_off else []
-        unread = tuple(each for each in coverage.skipped if not self._excluded(each.path))
+        unread = tuple(each for each in coverage.skipped if not self._excuses(program, each.path))
         if excused := len(coverage.skipped) - len(unread):
             notes.append(f"Unread files in excluded paths, which do not affect the exit status: {excused:,}.")
         coverage = replace(coverage, skipped=unread, notes=(*coverage.notes, *notes))

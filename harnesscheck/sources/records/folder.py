@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from harnesscheck.sources.records import syntax
 from harnesscheck.sources.records.member import read_member, scalars
+from harnesscheck.types.declared import CLAIMS_FILE
 from harnesscheck.types.errors import HarnesscheckError, UnreadableError
 from harnesscheck.types.records import (
     MANIFEST,
@@ -32,6 +33,11 @@ _ADDRESS = re.compile(r"https?://[^\s`)]+")
 
 def read_records(location: Path) -> RecordSet:
     members, unread = _read_members(location)
+    claims = (location if location.is_dir() else location.parent) / CLAIMS_FILE
+    if claims.is_symlink() or (claims.exists() and not claims.is_file()):
+        raise HarnesscheckError(
+            f"{claims} is a link or not a regular file, so it is not read: put the file itself there"
+        )
     manifest, manifest_error = _read_manifest(location / MANIFEST)
     declared = [record for member in members.values() for record in member.records]
     dialect = _dialect(declared, members)

@@ -3,16 +3,18 @@
 import hashlib
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import IO
 
 from harnesscheck.sources.directory import DirectorySnapshot
 from harnesscheck.sources.git import GitSnapshot, Repository
 from harnesscheck.sources.records.folder import is_our_verification
 from harnesscheck.sources.snapshot import LARGEST_FILE, MemorySnapshot, Snapshot
+from harnesscheck.sources.streams import text_digest
 from harnesscheck.sources.target import Target, open_target
-from harnesscheck.types.errors import HarnesscheckError, UnreadableError
+from harnesscheck.types.errors import HarnesscheckError, TooLargeError, UnreadableError
 from harnesscheck.types.records import MANIFEST, Pin
 
 _DEEPEST_SEARCH = 200  # commits, when looking for a directory's pinned content
@@ -35,6 +37,7 @@ class Source(Snapshot):
             files = [file for file in records.iterdir() if _is_record(file)] if records.is_dir() else [records]
             own = {self.records_folder + file.name for file in files}
         super().__init__(whole.subject, set(whole.paths) - own, whole.passed_over)
+        self.notes, self.absent = whole.notes, whole.absent
 
     @property
     def repository(self) -> Repository | None:
@@ -45,6 +48,12 @@ class Source(Snapshot):
 
     def _read(self, path: str) -> bytes:
         return self.whole.read(path)
+
+    def _open(self, path: str) -> AbstractContextManager[IO[bytes]]:
+        return self.whole.open(path)
+
+    def linked_file(self, link: str) -> str | None:
+        return self.whole.linked_file(link)
 
 
 @contextmanager
@@ -73,27 +82,30 @@ def is_at(source: Source, pin: Pin) -> bool:
 
 def tree_digest(source: Snapshot) -> str:
     """Names a tree by its paths and content alone, so it is the same in any clone or archive."""
-    files = []
-    for path in source.paths:
-        try:
-            data = source.read(path)
-        except UnreadableError:
-            data = b""
-        if not (path.endswith(".md") and is_our_verification(data)):
-            files.append((path, data))
-    return digest(files)
+    files = ((path, _content(source, path)) for path in source.paths)
+    return digest((path, data) for path, data in files if not (path.endswith(".md") and is_our_verification(data)))
 
 
 def digest(files: Iterable[tuple[str, bytes]]) -> str:
     """Line ends do not count, since git changes them on Windows."""
     total = hashlib.sha256()
-    for path, data in sorted(files):
-        total.update(os.fsencode(path) + b"\0" + hashlib.sha256(data.replace(b"\r\n", b"\n")).digest())
+    for path, each in sorted((path, hashlib.sha256(data.replace(b"\r\n", b"\n")).digest()) for path, data in files):
+        total.update(os.fsencode(path) + b"\0" + each)
     return f"sha256:{total.hexdigest()}"
 
 
+def _content(source: Snapshot, path: str) -> bytes:
+    """Large data stands for itself by its hash."""
+    try:
+        return source.read(path)
+    except TooLargeError:
+        return text_digest(source, path).encode()
+    except UnreadableError:
+        return b""
+
+
 def _is_record(file: Path) -> bool:
-    return file.suffix == ".md" or file.name in (MANIFEST, "harnesscheck.yaml")
+    return file.suffix.lower() == ".md" or file.name in (MANIFEST, "harnesscheck.yaml")
 
 
 def _with_digest(source: Source, pin: Pin, target: Target, records: Path) -> Source:

@@ -3,12 +3,14 @@
 import hashlib
 import json
 import re
-from typing import Any
+from io import BufferedReader
+from typing import Any, cast
 
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.results.queries import UndecidedError
 from harnesscheck.analyzer.results.stored import matching
 from harnesscheck.rules.claims.data.selection import Selection, predicate, refuted, select, supported
+from harnesscheck.sources.streams import text_digest
 from harnesscheck.types.claims import Ruling
 from harnesscheck.types.errors import UnreadableError
 from harnesscheck.types.findings import Evidence
@@ -30,13 +32,13 @@ def digest(program: Program, claim: Digest, says: Evidence | None) -> Ruling:
         raise UndecidedError("the claim must state one SHA-256 digest of 64 digits, in its sentence or as `sha256`")
     paths = matching(program, claim.file)
     is_projection = claim.query or claim.table is not None
-    forms = _canonical(select(program, claim)[0]) if is_projection else [_content(program, paths)]
-    where = Evidence(paths[0], 1, 1, f"has the digest {_sha256(forms[0])}")
-    if stated[0] in map(_sha256, forms):
+    digests = list(map(_sha256, _canonical(select(program, claim)[0]))) if is_projection else [_whole(program, paths)]
+    where = Evidence(paths[0], 1, 1, f"has the digest {digests[0]}")
+    if stated[0] in digests:
         return supported(f"the digest of {claim.file} is as stated", where)
-    if stated[0] == _sha256(forms[0].removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")):
+    if not is_projection and stated[0] == text_digest(program.snapshot, paths[0]):
         return refuted(f"{claim.file} differs from the frozen file only in line ends or a byte-order mark", where)
-    return refuted(f"the digest of {claim.file} is {_sha256(forms[0])}, not {stated[0]}", where)
+    return refuted(f"the digest of {claim.file} is {digests[0]}, not {stated[0]}", where)
 
 
 def _canonical(value: Any) -> list[bytes]:
@@ -48,11 +50,12 @@ def _canonical(value: Any) -> list[bytes]:
     return [text.encode(errors="surrogatepass") for text in texts]
 
 
-def _content(program: Program, paths: list[str]) -> bytes:
+def _whole(program: Program, paths: list[str]) -> str:
     if len(paths) > 1:
         raise UndecidedError(f"the pattern matches {len(paths)} files: name one, or give a `query`")
     try:
-        return program.snapshot.read(paths[0])
+        with program.snapshot.open(paths[0]) as stream:
+            return hashlib.file_digest(cast(BufferedReader, stream), "sha256").hexdigest()
     except UnreadableError as error:
         raise UndecidedError(f"{paths[0]} cannot be read: {error}") from error
 

@@ -29,7 +29,8 @@ class Selection(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
 
 
 def select(program: Program, selection: Selection) -> tuple[Any, Stored]:
-    stored = Stored(program, selection.file, selection.table)
+    words = (str(value) for name, value in msgspec.structs.asdict(selection).items() if value and name != "file")
+    stored = Stored(program, selection.file, selection.table, " ".join(words))
     queries = Queries()
     value = queries.run(selection.query or "@", stored.value)
     queries.check_names()
