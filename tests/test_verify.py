@@ -336,3 +336,26 @@ def test_any_text_gives_a_report_that_keeps_the_declared_record(tree, text):
     files = {"memory.md": "#### MEM-OBJ-kept\n", "runtime.md": text, "boundary.md": text, "reconciliation.md": text}
 
     assert "MEM-OBJ-kept" in [record.id for record in harnesscheck.verify(tree(files, "records")).records]
+
+
+def test_the_api_renders_the_document_that_the_command_writes(records, source):
+    document = harnesscheck.render(harnesscheck.verify(records, source), "markdown")
+
+    assert "## Verification" in document
+    assert document == run("verify", records, "--source", source, "--format", "markdown").stdout
+
+
+@pytest.mark.parametrize("command", ["verify", "drift"])
+def test_the_page_has_the_map_and_links_only_what_is_in_the_source(command, records, source, pin):
+    with (source / ".git/config").open("a") as config:
+        config.write('[remote "origin"]\n  url = https://example.com/team/harness\n')
+    edit(records / "runtime.md", "\n> ", "\n> nowhere ")
+    (records / "harnesscheck.yaml").write_text("claims:\n  - exists: gate.py::gone\n")
+
+    page = run(command, records, "--source", source / ".git", "--format", "html").stdout
+
+    assert '<section id="map">' in page and '"id": "gate.py::gate"' in page
+    assert "runtime.md:" in page and "harnesscheck.yaml:" in page
+    linked = set(re.findall(rf'href="[^"]*/blob/{pin}/([^"#]+)', page))
+    assert all((source / path).is_file() for path in linked)
+    assert linked or command == "drift"  # which leaves out the faults that the source already had

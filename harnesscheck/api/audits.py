@@ -13,18 +13,18 @@ from harnesscheck.types.declared import Declared
 from harnesscheck.types.findings import Finding, Level
 from harnesscheck.types.graph import Graph
 from harnesscheck.types.records import DERIVED, Quote, QuoteResult, RecordEvidence
-from harnesscheck.types.report import Coverage, Skipped
+from harnesscheck.types.report import Coverage, Report, Skipped
 
 
-def review_source(audit: Audit, declared: Declared, *, cache: bool) -> tuple[Program, Coverage]:
+def review_source(audit: Audit, declared: Declared, *, cache: bool, with_graph: bool = False) -> tuple[Program, Report]:
     """Analyses the source, with all the code that the records cite, and leaves the answers on the audit."""
     program = Program(
         audit.files.snapshot, cache=cache, include=[*audit.cited_files, *declared.cited], roles=declared.roles
     )
-    review = review_program(program, with_graph=audit.records.dialect != "plain")
-    audit.wiring = Wiring(review.graph or Graph())
+    review = review_program(program, with_graph=with_graph or audit.records.dialect != "plain")
+    audit.wiring = Wiring(review.graph if review.graph and audit.records.dialect != "plain" else Graph())
     audit.source_findings = review.findings
-    return program, review.coverage
+    return program, review
 
 
 def with_unread(

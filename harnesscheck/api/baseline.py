@@ -21,6 +21,8 @@ class Baseline:
             self._file = snapshot.root / FILE  # from the disk, since many harnesses tell git to ignore *.json
             if self._file.is_symlink():
                 raise HarnesscheckError(f"{FILE} is a symbolic link, which is not followed: use --baseline FILE")
+            if self._file.exists() and not self._file.is_file():
+                raise HarnesscheckError(f"{FILE} is not a regular file")
         try:
             if self._file is None and FILE in snapshot:
                 self.entries = parse_baseline(snapshot.read(FILE), name)

@@ -19,6 +19,8 @@ from harnesscheck.sources.baseline import Fingerprint
 from harnesscheck.sources.history import before_change
 from harnesscheck.sources.settings import read_settings
 from harnesscheck.sources.target import Target, open_target
+from harnesscheck.types.declared import CLAIMS_FILE
+from harnesscheck.types.errors import HarnesscheckError
 from harnesscheck.types.report import Report
 
 
@@ -46,6 +48,8 @@ def check(
         policy = Policy(read_settings(snapshot), select, extra_rules)
         accepted = Baseline(snapshot, baseline, may_create=update_baseline)
         base = None if since is None else before_change(snapshot, since)
+        if unread := [each.reason for each in snapshot.passed_over if each.path == CLAIMS_FILE]:
+            raise HarnesscheckError(f"{CLAIMS_FILE} is {unread[0]}, so its claims would go unchecked")
         declared = own_claims(snapshot, claims)
         program = Program(snapshot, cache=cache, progress=progress, include=declared.cited, roles=declared.roles)
         report = review_program(program, policy.rules, declared, with_graph=with_graph)

@@ -33,10 +33,11 @@ def drift(
     *,
     claims: ClaimsFile = None,
     cache: bool = True,
+    with_graph: bool = False,
 ) -> Report:
     """Compares the records' pin, or `rev`, with `to`: by default the working tree, or HEAD of a bare repository."""
     with _compare(Path(records), source, to, rev) as (two, before, after):
-        return _report(two, History(before, after), cache, Path(records), claims)
+        return _report(two, History(before, after), cache, Path(records), claims, with_graph)
 
 
 def updated_records(
@@ -48,6 +49,7 @@ def updated_records(
     repin: bool = False,
     claims: ClaimsFile = None,
     cache: bool = True,
+    with_graph: bool = False,
 ) -> tuple[Report, dict[Path, str]]:
     """The drift, and the new text of each file with anchors that merely moved. Nothing is written.
 
@@ -55,7 +57,7 @@ def updated_records(
     """
     location = Path(records)
     with _compare(location, source, to, rev) as (two, before, after):
-        report = _report(two, History(before, after), cache, Path(records), claims)
+        report = _report(two, History(before, after), cache, location, claims, with_graph)
         rewrite = Rewrite(two, _citable_revision(two, after))
         if repin and not (rewrite.revision and two.records.pin.revision):
             raise HarnesscheckError("there is no pin to move" if rewrite.revision else _UNCOMMITTED)
@@ -95,9 +97,11 @@ def _compare(
         yield Comparison(earlier, Audit(found, after, at_pin=False)), before, after
 
 
-def _report(two: Comparison, history: History, cache: bool, location: Path, claims: ClaimsFile) -> Report:
+def _report(
+    two: Comparison, history: History, cache: bool, location: Path, claims: ClaimsFile, with_graph: bool
+) -> Report:
     declared = own_claims(two.after.files.snapshot, claims, location, two.after.folder)
-    program, coverage = review_source(two.after, declared, cache=cache)
+    program, review = review_source(two.after, declared, cache=cache, with_graph=with_graph)
     if two.before.has_source and (
         two.renames.changed or two.before.files.snapshot.paths != two.after.files.snapshot.paths
     ):
@@ -108,7 +112,7 @@ def _report(two: Comparison, history: History, cache: bool, location: Path, clai
     return Report(
         "drift",
         two.after.files.snapshot.subject,
-        with_unread(coverage, two.after, two.placements, _notes(two)),
+        with_unread(review.coverage, two.after, two.placements, _notes(two)),
         in_order(findings),
         records=tuple(
             RecordResult(name, _status(name, two, findings), record.member, basis(name, two.known))
@@ -116,6 +120,7 @@ def _report(two: Comparison, history: History, cache: bool, location: Path, clai
         ),
         quotes=quote_results(two.placements),
         claims=results,
+        graph=review.graph if with_graph else None,
         suppressed=acknowledged,
     )
 

@@ -9,9 +9,11 @@ from harnesscheck.analyzer.excerpts import with_excerpts
 from harnesscheck.analyzer.graph import graph_of
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.results.comparison import arm_comparisons
+from harnesscheck.analyzer.results.library import our_reports
 from harnesscheck.analyzer.results.promises import with_promises
 from harnesscheck.analyzer.workers import analysing
 from harnesscheck.api.claims import ClaimsFile, given_claims, with_claims
+from harnesscheck.reports.text import counted
 from harnesscheck.rules.registry import Rule, built_in
 from harnesscheck.rules.running import run_rules
 from harnesscheck.rules.suppression.without_force import without_force
@@ -52,6 +54,10 @@ def review_program(
         report = Report(
             "review", program.snapshot.subject, coverage_of(program, mapped=with_graph), findings, graph=graph
         )
+        if lookalikes := our_reports(program):
+            note = f"{counted(len(lookalikes), 'page')} with the heading of our own report went unchecked: "
+            notes = (*report.coverage.notes, note + ", ".join(f"`{path}`" for path in lookalikes) + ".")
+            report = replace(report, coverage=replace(report.coverage, notes=notes))
         if declared:
             report = with_claims(program, report, declared, {each.id for each in chosen})
         return with_promises(program, replace(report, comparisons=comparisons))

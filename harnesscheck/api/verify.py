@@ -27,6 +27,7 @@ def verify(
     *,
     claims: ClaimsFile = None,
     cache: bool = True,
+    with_graph: bool = False,
 ) -> Report:
     """Checks a record set, or any Markdown that cites code. `rev` replaces the records' pin."""
     location = Path(records)
@@ -34,7 +35,10 @@ def verify(
     with open_pinned(found.pin, source, rev, location) as snapshot:
         audit = Audit(found, snapshot, at_pin=snapshot is None or is_at(snapshot, found.pin))
         declared = own_claims(audit.files.snapshot, claims, location, audit.folder)
-        program, coverage = review_source(audit, declared, cache=cache) if audit.has_tree else (None, Coverage())
+        program, coverage, graph = None, Coverage(), None
+        if audit.has_tree:
+            program, review = review_source(audit, declared, cache=cache, with_graph=with_graph)
+            coverage, graph = review.coverage, review.graph if with_graph else None
         faults = list(source_faults(audit))
         findings = [*faults, *(each for check in CHECKS if check.applies(audit) for each in check.run(audit))]
         results, findings, acknowledged = audited_claims(program, declared, audit, findings)
@@ -50,6 +54,7 @@ def verify(
             quotes=quote_results(audit.placements),
             claims=results,
             suppressed=acknowledged,
+            graph=graph,
             verification=_verification(audit, findings),
         )
 

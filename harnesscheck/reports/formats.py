@@ -28,6 +28,7 @@ def render(report: Report, form: str = "terminal", *, colour: bool = False) -> s
     formats = GRAPH_FORMATS if report.command == "graph" else FORMATS
     if form not in formats:
         raise HarnesscheckError(f"there is no format `{form}`. The formats are: {', '.join(formats)}.")
-    renderer = resolve_name(f"harnesscheck.reports.{formats[form]}")
+    name = "verification:render" if form == "markdown" and report.verification else formats[form]
+    renderer = resolve_name(f"harnesscheck.reports.{name}")
     text: str = renderer(report, colour) if form == "terminal" else renderer(report)
     return text

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from urllib.parse import quote
 
 from harnesscheck.reports.text import names_apart, printable
+from harnesscheck.types.declared import CLAIMS_FILE
 from harnesscheck.types.findings import Evidence
 from harnesscheck.types.records import RecordEvidence
 from harnesscheck.types.report import Subject
@@ -56,8 +57,9 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def permalink(subject: Subject, step: Evidence) -> str | None:
-    """The lines at the commit that was read. A working tree has no address that would stay true, nor have records."""
-    if not (subject.url and subject.revision) or isinstance(step, RecordEvidence):
+    """The lines at the commit that was read. A working tree has no address, and records and claims come later."""
+    is_outside = isinstance(step, RecordEvidence) or step.path.rpartition("/")[2] == CLAIMS_FILE
+    if not (subject.url and subject.revision) or is_outside:
         return None
     lines = f"#L{step.line}" * (step.line > 0) + f"-L{step.end_line}" * (step.end_line > step.line)
     path = quote(subject.folder + step.path, errors="surrogateescape")

@@ -62,10 +62,15 @@ def _result(finding: Finding, folder: str) -> Json:
 
 
 def _invocation(report: Report) -> Json:
-    """What went unread is here, so that a log without results does not pass for a clean one."""
+    """What went unread is here, so that a log without results does not pass for a clean one.
+
+    Code scanning drops every result of a run that is not successful, and in SARIF an error makes it so. That is
+    right only when a rule crashed, whose alerts would otherwise close.
+    """
+    crashed = [each for each in report.coverage.skipped if each.path.startswith("rule:")]
     notices = [
         {
-            "level": "error",
+            "level": "error" if each in crashed else "warning",
             "message": _message(f"{each.path} was not read: {each.reason}"),
             "locations": [_location(Evidence(each.path, 0, 0), report.subject.folder)],
         }
@@ -76,7 +81,7 @@ def _invocation(report: Report) -> Json:
     sentences = (*summary.examined(report), *summary.not_examined(report))
     notices += [{"level": "note", "message": _message(sentence)} for sentence in sentences]
     return {
-        "executionSuccessful": not report.coverage.skipped,
+        "executionSuccessful": not crashed,
         "exitCode": report.exit_status(),
         "toolExecutionNotifications": notices,
     }
@@ -84,15 +89,14 @@ def _invocation(report: Report) -> Json:
 
 def _location(step: Evidence, folder: str) -> Json:
     physical: Json = {"artifactLocation": {"uri": quote(folder + step.path, errors="surrogateescape")}}
-    if step.line > 0:
-        physical["region"] = {"startLine": step.line, "endLine": max(step.line, step.end_line)}
+    physical["region"] = {"startLine": max(step.line, 1), "endLine": max(step.line, step.end_line, 1)}
     return {"physicalLocation": physical} | ({"message": _message(step.note)} if step.note else {})
 
 
 def _message(*lines: str) -> Json:
     # In SARIF's plain text, [words](address) is a link and {0} is a placeholder.
     text = "\n".join(map(printable, lines))
-    return {"text": re.sub(r"[\[\]]", r"\\\g<0>", text).replace("{", "{{").replace("}", "}}")}
+    return {"text": re.sub(r"(\\*+)([\[\]])", r"\1\1\\\2", text).replace("{", "{{").replace("}", "}}")}
 
 
 def _digest(finding: Finding) -> str:

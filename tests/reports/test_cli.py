@@ -135,14 +135,16 @@ def test_annotations_are_placed_from_the_repositorys_root(tree, gate, commit, ru
 
 
 @pytest.mark.parametrize("name", ["report.md", "report.html"])
-def test_a_report_saved_in_the_target_is_not_read_as_its_docs(name, run, tmp_path):
+def test_a_report_saved_in_the_target_is_counted_and_not_read_as_its_docs(name, run, tmp_path):
     root = shutil.copytree(ROOT / "examples" / "harness", tmp_path / "harness")
 
-    run("review", root, "-o", root / name)
-    first = (root / name).read_bytes()
-    run("review", root, "-o", root / name)
+    before = harnesscheck.review(root)
 
-    assert (root / name).read_bytes() == first
+    assert [run("review", root, "-o", root / name).exit_code for _ in range(2)] == [1, 1]
+
+    after = harnesscheck.review(root)
+    assert (after.findings, after.promises) == (before.findings, before.promises)
+    assert f"1 page with the heading of our own report went unchecked: `{name}`." in after.coverage.notes
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from sarif_pydantic import Sarif
 
 from harnesscheck import Evidence, render
 from harnesscheck.reports import markup
-from harnesscheck.types.report import Coverage
+from harnesscheck.types.report import Coverage, Skipped
 
 FORMATS = ["terminal", "json", "markdown", "html", "sarif", "github"]
 CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e\udc80-\udcff]")
@@ -114,7 +114,7 @@ def test_sarif_has_the_chain_and_what_went_unread(full_report):
 
     steps = run["results"][0]["codeFlows"][0]["threadFlows"][0]["locations"]
     assert [step["location"]["physicalLocation"]["region"]["startLine"] for step in steps] == [12, 30]
-    assert run["invocations"][0]["executionSuccessful"] is False
+    assert run["invocations"][0]["executionSuccessful"] is True  # or code scanning would drop the results
     assert "old.py" in run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"]
 
 
@@ -187,3 +187,12 @@ def test_escaped_text_reads_back_the_same(text):
     assert tokens[0].type == "paragraph_open"
     assert paragraph == cell == [("text", text)]
     assert span == [("code_inline", text)]
+
+
+def test_sarif_of_a_run_in_which_a_rule_crashed_is_unsuccessful(full_report):
+    coverage = Coverage(skipped=(Skipped("rule:fail-open", r"a \[link\](https://a.test)"),))
+    (invocation,) = json.loads(render(replace(full_report(), coverage=coverage), "sarif"))["runs"][0]["invocations"]
+    notice = invocation["toolExecutionNotifications"][0]
+
+    assert (invocation["executionSuccessful"], notice["level"]) == (False, "error")
+    assert notice["message"]["text"].endswith(r"a \\\[link\\\](https://a.test)")
