@@ -8,7 +8,6 @@ import click
 
 from harnesscheck.cli.options import cache_option, claims_option, examples, report_options, source_option
 from harnesscheck.cli.output import Output
-from harnesscheck.cli.verify import refuse_to_overwrite
 from harnesscheck.reports.files import write_file
 from harnesscheck.reports.text import printable
 
@@ -52,10 +51,11 @@ def command(
 
     if source is None:
         raise click.UsageError("name the source with --source")
-    refuse_to_overwrite(records, output.file)
     if not (update or repin):
-        output.deliver(drift(records, source, to, rev, claims=claims, cache=cache))
-    report, texts = updated_records(records, source, to, rev, repin=repin, claims=claims, cache=cache)
+        output.deliver(drift(records, source, to, rev, claims=claims, cache=cache, with_graph=output.wants_graph))
+    report, texts = updated_records(
+        records, source, to, rev, repin=repin, claims=claims, cache=cache, with_graph=output.wants_graph
+    )
     diff = _diff(texts)
     for file, text in texts.items():
         write_file(file, text)

@@ -7,6 +7,7 @@ import click
 import harnesscheck
 from harnesscheck.cli.options import cache_option, claims_option, examples, file_option, format_option, rev_option
 from harnesscheck.cli.output import Output, format_for
+from harnesscheck.cli.overwriting import refuse_to_overwrite
 from harnesscheck.cli.progress import progress_bar
 from harnesscheck.reports.formats import GRAPH_FORMATS
 
@@ -45,6 +46,7 @@ def command(
     Gives the whole graph of TARGET, or the part around NODE: an id such as gate.py::admit, state/suite.json,
     state/suite.json#tasks, env:MODEL or flag:run.py:--split.
     """
+    refuse_to_overwrite(file, {"target": target, "claims": claims})
     with progress_bar() as progress:
         report = harnesscheck.graph(
             target, rev, around=node, depth=depth, claims=claims, cache=cache, progress=progress

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from harnesscheck.cli.output import Output, format_for
+from harnesscheck.cli.overwriting import refuse_to_overwrite
 from harnesscheck.reports.formats import FORMATS
 from harnesscheck.types.findings import Level
 
@@ -63,6 +64,8 @@ def report_options(command: Callable[..., None]) -> Callable[..., None]:
     )
     @wraps(command)
     def with_output(form: str | None, file: Path | None, fail_on: str | None, **arguments: Any) -> None:
+        if not arguments.get("check"):  # which writes nothing
+            refuse_to_overwrite(file, arguments)
         output = Output(form or format_for(file, FORMATS), file, Level(fail_on) if fail_on else None)
         command(output=output, **arguments)
 

@@ -38,7 +38,7 @@ class Output:
         report = replace(report, fail_on=self.fail_on or report.fail_on)
         self.write(render(report, self.form, colour=self.colour))
         if self.form == "github" and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
-            _append(Path(summary), render(report, "markdown"))
+            _append(Path(summary), render(replace(report, verification=None), "markdown"))
         if self.file or self.form in ("dot", "mermaid"):  # else nothing on the screen would explain the status
             click.echo(f"{verdict(report)}.", err=True)
         sys.exit(report.exit_status())

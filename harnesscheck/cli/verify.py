@@ -8,9 +8,8 @@ import click
 import harnesscheck
 from harnesscheck.cli.options import cache_option, claims_option, examples, report_options, source_option
 from harnesscheck.cli.output import Output
+from harnesscheck.cli.overwriting import existing_text
 from harnesscheck.reports.text import printable
-from harnesscheck.types.errors import HarnesscheckError
-from harnesscheck.types.records import MANIFEST, VERIFICATION_MARK
 
 
 @click.command(
@@ -41,9 +40,8 @@ def command(
 
     if check and not (output.file and output.form == "markdown"):
         raise click.UsageError("--check needs the committed document: add -o FILE.md")
-    refuse_to_overwrite(records, None if check else output.file)
-    committed = _text(output.file) if check else ""
-    report = harnesscheck.verify(records, source, rev, claims=claims, cache=cache)
+    committed = existing_text(output.file) if check else ""
+    report = harnesscheck.verify(records, source, rev, claims=claims, cache=cache, with_graph=output.form == "html")
     if output.form != "markdown":
         output.deliver(report)
     document = verification.render(report)
@@ -55,18 +53,3 @@ def command(
     else:
         click.echo(printable(f"{output.file} is up to date."), err=True)
     sys.exit(report.exit_status(output.fail_on))
-
-
-def _text(file: Path | None) -> str:
-    try:
-        return file.read_text("utf-8-sig", "replace") if file and file.is_file() else ""
-    except OSError as error:
-        raise HarnesscheckError(f"could not read {file}: {error.strerror}") from error
-
-
-def refuse_to_overwrite(records: Path, output: Path | None) -> None:
-    """A verification of ours may be replaced, and nothing else in a record set."""
-    if output and (text := _text(output)) and VERIFICATION_MARK not in text:
-        file, location = output.resolve(), records.resolve()
-        if file == location or (file.parent == location and (file.suffix == ".md" or file.name == MANIFEST)):
-            raise HarnesscheckError(f"{output} is one of the records. Write the report to another file.")
