@@ -1,6 +1,7 @@
 """A snapshot's Python, lowered, with an index that finds values without unpacking every function."""
 
 import marshal
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 from harnesscheck.analyzer.lower import cache as lowering_cache
@@ -35,11 +36,12 @@ class Codebase:
 
     def index(self, op: str) -> dict[str, list[Scope]]:
         if op not in self._index:
-            merged = self._index[op] = {}
+            merged: dict[str, list[Scope]] = defaultdict(list)
             for module in self.modules:
-                scopes = module.scopes
+                scope_numbered = module.scopes.__getitem__
                 for name, numbers in module.index.get(op, {}).items():
-                    merged.setdefault(name, []).extend([scopes[number] for number in sorted(numbers)])
+                    merged[name] += map(scope_numbered, numbers)
+            self._index[op] = dict(merged)
         return self._index[op]
 
     def _load(self, paths: list[str], progress: Progress | None) -> dict[str, str]:

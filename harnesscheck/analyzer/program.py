@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cached_property, wraps
+from operator import attrgetter
 from typing import Any, Literal, TypeVar
 
 from harnesscheck.analyzer.codebase import Codebase, Progress
@@ -54,14 +55,16 @@ class Program:
 
     def find(self, op: Op, *names: str) -> Iterator[Value]:
         """Every value of that op with one of those names, or with any name if none is given."""
+        wanted = frozenset(names)
         for scope in self.scopes_with(op, *names):
-            yield from scope.find(op, *names)
+            values = scope.find(op)
+            yield from [value for value in values if value.name in wanted] if names else values
 
     def scopes_with(self, op: Op | Literal["label", "condition"], *names: str) -> list[Scope]:
         """From the index alone. A "label" is a keyword or a dictionary's key; a "condition" is a kind of branch."""
         index = self.code.index(op)
         found = {scope for name in names or index for scope in index.get(name, ())}
-        return sorted(found, key=lambda scope: (scope.path, scope.number))
+        return sorted(found, key=attrgetter("path", "number"))
 
     def names(self, op: Op | Literal["label"]) -> Iterable[str]:
         """The names that values of that op have, to choose from before calling `find`."""

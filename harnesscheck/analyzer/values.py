@@ -280,7 +280,7 @@ class Scope:
         return self.parent if self.parent and self.parent.kind == "class" else None
 
     def decorated(self, *names: str) -> bool:
-        return any(decorator.rpartition(".")[2] in names for decorator in self.decorators)
+        return bool(self.decorators) and any(each.rpartition(".")[2] in names for each in self.decorators)
 
     # Set by `_unpack`, which the first read of any of them triggers.
     values: list[Value]

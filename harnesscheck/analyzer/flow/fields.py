@@ -37,6 +37,7 @@ def field_of(keys: Keys) -> str:
     return next((key for key in keys[:3] if key != ANY and not key.isdigit()), "")
 
 
+@once_each
 def accesses_of(program: Program, file: str) -> list[Access]:
     """Every access that may be to the same file."""
     return [each for each in _by_name(program).get(posixpath.basename(file), ()) if same_file(file, each.file)]

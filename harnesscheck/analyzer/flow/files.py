@@ -15,6 +15,7 @@ from harnesscheck.analyzer.values import Value
 
 Mode = Literal["reads", "writes"]
 _DEEPEST_WRAPPER = 3
+_MOST_IMPLEMENTATIONS = 4
 _MOVES = frozenset(name.rpartition(".")[2] for name in libraries.COPIERS | libraries.RENAMERS)
 _SAVES = frozenset(name.rpartition(".")[2] for name in libraries.SAVERS)
 _NAMES = frozenset(
@@ -101,11 +102,13 @@ def _opened(path: Value | None, mode: Value | None) -> list[tuple[Mode, Value | 
 
 def _contexts(program: Program, path: Value, calls: Calls) -> Iterator[Calls]:
     parameter = _naming_parameter(path)
-    sites = program.links.incoming(parameter.scope) if parameter and len(calls) < _DEEPEST_WRAPPER else []
+    callers = program.links.incoming(parameter.scope) if parameter and len(calls) < _DEEPEST_WRAPPER else []
+    # Thirty back ends of one interface would each repeat the files of all its callers.
+    sites = [link for link in callers if link in program.links.outgoing(link.call)[:_MOST_IMPLEMENTATIONS]]
     for link in sites:
         argument = program.links.arguments(link).get(parameter.name) if parameter else None
         yield from _contexts(program, argument, (link, *calls)) if argument else [(link, *calls)]
-    if not sites:
+    if not sites or len(sites) < len(callers):
         yield calls
 
 

@@ -65,30 +65,30 @@ class Walk:
     def __iter__(self) -> Iterator[Step]:
         pending = deque([self._start])
         seen: set[object] = set()
-        for _ in range(self._effort):
+        onward, stop, derived, effort = self._onward, self._stop, self._derived, self._effort
+        for _ in range(effort):
             if not pending:
                 return
             step = pending.popleft()
             yield step
             is_end = True
-            for following in () if self._stop and self._stop(step) else self._onward(step):
-                if not (following.exact or self._derived):
+            for following in () if stop and stop(step) else onward(step):
+                if not (derived or following.exact):
                     continue
                 is_end = False
-                key = following.value, following.keys, following.calls[-1:], following.exact, following.taken
-                if (
-                    max(len(following.keys), len(following.taken)) > _DEEPEST_KEYS
-                    or len(following.calls) > _DEEPEST_CALLS
-                ):
+                if len(seen) >= effort:  # more is pending than will be reached
+                    break
+                keys, calls, taken = following.keys, following.calls, following.taken
+                if len(keys) > _DEEPEST_KEYS or len(taken) > _DEEPEST_KEYS or len(calls) > _DEEPEST_CALLS:
                     self.complete = False
-                elif key not in seen:
+                elif (key := (following.value, keys, calls[-1:], following.exact, taken)) not in seen:
                     seen.add(key)
                     pending.append(following)
             if is_end:
                 self.ends.append(step)
         if pending:
             self.complete = False
-            if self._effort >= EFFORT:  # a smaller effort is a caller's choice of how far to look
+            if effort >= EFFORT:  # a smaller effort is a caller's choice of how far to look
                 self._program.cut_short.add(self._start.value.scope.id)
 
     def finish(self) -> list[Step]:

@@ -8,6 +8,7 @@ from harnesscheck.analyzer.codebase import Codebase
 from harnesscheck.sources.snapshot import Snapshot
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+_PACKAGE = "/__init__.py"
 
 
 class Importer:
@@ -23,11 +24,12 @@ class Importer:
         for location in sorted({*self._folders, *(path[:-3] for path in code.python_paths)}):
             folder, name = posixpath.split(location)
             self._roots[name].append(folder)
+        self._files = {path[:-3]: path for path in code.python_paths}
+        self._files |= {posixpath.dirname(path): path for path in code.python_paths if f"/{path}".endswith(_PACKAGE)}
         self._known: dict[tuple[str, str], str | None] = {}
 
     def file(self, location: str) -> str | None:
-        candidates = (posixpath.join(location, "__init__.py"), f"{location}.py")
-        return next((path for path in candidates if path in self._snapshot), None)
+        return self._files.get(location)
 
     def exists(self, location: str) -> bool:
         return location in self._folders or self.file(location) is not None
@@ -80,7 +82,7 @@ class Importer:
         return importer.startswith(posixpath.dirname(root))
 
     def _is_package(self, folder: str) -> bool:
-        return posixpath.join(folder, "__init__.py") in self._snapshot
+        return f"{folder}{_PACKAGE}".lstrip("/") in self._snapshot
 
 
 def _edits(calls: dict[str, list[int]]) -> bool:

@@ -325,7 +325,7 @@ def enclosing_class(scope: Scope) -> Scope | None:
 
 
 def is_property(function: Scope) -> bool:
-    return bool(function.decorators) and function.decorated("property", "cached_property", "setter")
+    return function.decorated("property", "cached_property", "setter")
 
 
 def _first_party(target: Target) -> bool:

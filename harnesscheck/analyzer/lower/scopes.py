@@ -3,6 +3,7 @@
 import ast
 import marshal
 import sys
+from bisect import insort
 from collections.abc import Callable
 from typing import Any
 
@@ -41,7 +42,7 @@ class _File:
         self.index: dict[str, dict[str, list[int]]] = {}  # op -> name -> the scopes that have such a value
 
     def note(self, op: str, name: str, scope: int) -> None:
-        self.index.setdefault(op, {}).setdefault(name, []).append(scope)
+        insort(self.index.setdefault(op, {}).setdefault(name, []), scope)
 
 
 def _spell(node: ast.expr) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import cache
-from posixpath import basename, dirname, splitext
+from posixpath import basename, dirname, split, splitext
 
 from harnesscheck.analyzer.effects import processes
 from harnesscheck.analyzer.entries import command_line, started_script
@@ -21,6 +21,7 @@ from harnesscheck.analyzer.vocabulary.handoffs import FORMATS, is_akin, is_near,
 from harnesscheck.analyzer.vocabulary.words import words
 
 _MOVES = ("move", "copytree")  # their sources are staged, or are folders
+_split = cache(split)
 
 
 def variable_mismatches(program: Program) -> Iterator[Mismatch]:
@@ -72,14 +73,18 @@ def flag_mismatches(program: Program) -> Iterator[Mismatch]:
 def path_mismatches(program: Program) -> Iterator[Mismatch]:
     """A file that nothing writes or ships, beside a like one that is written and never read."""
     read = [each for each in accesses(program) if each.file and each.mode == "reads"]
-    offered = [each for each in accesses(program) if each.file and each.mode == "writes"]
+    offered: dict[str, list[Access]] = {}
+    for writer in (each for each in accesses(program) if each.file and each.mode == "writes"):
+        offered.setdefault(writer.file, []).append(writer)
     patterns = {each.file for each in read}
-    for reader in (each for each in read if each.call.name not in _MOVES and not is_shipped(program, each.file)):
-        writers = [each for each in offered if _may_be(each.file, reader.file)]
+    like = {one: [file for file in offered if _may_be(file, one)] for one in patterns if not is_shipped(program, one)}
+    for reader in (each for each in read if each.call.name not in _MOVES and each.file in like):
+        writers = [each for file in like[reader.file] for each in offered[file]]
         if writers:
             twins = writers if all(_writes_elsewhere(program, each, reader) for each in writers) else []
         else:
-            alike = (each for each in offered if _is_named_alike(program, each, reader))
+            beside = (each for file in offered if _split(file)[0] == _split(reader.file)[0] for each in offered[file])
+            alike = (each for each in beside if _is_named_alike(program, each, reader))
             unread = (each for each in alike if not any(_may_be(each.file, other) for other in patterns))
             twins = [each for each in unread if not _feeds(program, reader, each)]
         for twin in twins[:1]:
@@ -88,8 +93,8 @@ def path_mismatches(program: Program) -> Iterator[Mismatch]:
 
 def _may_be(first: str, second: str) -> bool:
     """By name alone, unless one is as open as `*.json`."""
-    one, other = basename(first), basename(second)
-    is_placed = (_has_name(one) and _has_name(other)) or dirname(first) == dirname(second)
+    (here, one), (there, other) = _split(first), _split(second)
+    is_placed = here == there or (_has_name(one) and _has_name(other))
     return is_placed and (
         one == other or (HOLE in one + other and (fnmatchcase(one, other) or fnmatchcase(other, one)))
     )
@@ -116,8 +121,6 @@ def _writes_elsewhere(program: Program, writer: Access, reader: Access) -> bool:
 
 
 def _is_named_alike(program: Program, writer: Access, reader: Access) -> bool:
-    if dirname(writer.file) != dirname(reader.file):
-        return False
     (one, suffix), (other, other_suffix) = (splitext(basename(each.file)) for each in (writer, reader))
     if one == other:
         is_known = (
