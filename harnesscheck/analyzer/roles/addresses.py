@@ -83,8 +83,8 @@ def path_mismatches(program: Program) -> Iterator[Mismatch]:
         if writers:
             twins = writers if all(_writes_elsewhere(program, each, reader) for each in writers) else []
         else:
-            beside = (each for file in offered if _split(file)[0] == _split(reader.file)[0] for each in offered[file])
-            alike = (each for each in beside if _is_named_alike(program, each, reader))
+            near = (each for file in offered if _resembles(file, reader.file) for each in offered[file])
+            alike = (each for each in near if _is_meant(program, each, reader))
             unread = (each for each in alike if not any(_may_be(each.file, other) for other in patterns))
             twins = [each for each in unread if not _feeds(program, reader, each)]
         for twin in twins[:1]:
@@ -120,18 +120,27 @@ def _writes_elsewhere(program: Program, writer: Access, reader: Access) -> bool:
     return HOLE not in reader.file and all(dirname(each.lstrip("/")).startswith(f"{here}/") for each in spellings)
 
 
-def _is_named_alike(program: Program, writer: Access, reader: Access) -> bool:
-    (one, suffix), (other, other_suffix) = (splitext(basename(each.file)) for each in (writer, reader))
-    if one == other:
-        is_known = (
-            _has_name(one)
-            or _has_name(basename(dirname(reader.file)))
-            or runs_before(program, writer.site, reader.site)
-        )
-        return is_known and any({suffix, other_suffix} <= each for each in FORMATS)
-    if suffix != other_suffix or not is_akin(one, other):
+def _resembles(first: str, second: str) -> bool:
+    """In one folder, and in another format or under a like name."""
+    if _split(first)[0] != _split(second)[0]:
         return False
-    return is_respelling(one, other) or runs_before(program, writer.site, reader.site)
+    (one, suffix), (other, other_suffix) = _parts(first), _parts(second)
+    if one == other:
+        return any({suffix, other_suffix} <= each for each in FORMATS)
+    return suffix == other_suffix and is_akin(one, other)
+
+
+def _is_meant(program: Program, writer: Access, reader: Access) -> bool:
+    one, other = _parts(writer.file)[0], _parts(reader.file)[0]
+    is_plain = (
+        _has_name(one) or _has_name(basename(dirname(reader.file))) if one == other else is_respelling(one, other)
+    )
+    return is_plain or runs_before(program, writer.site, reader.site)
+
+
+@cache
+def _parts(file: str) -> tuple[str, str]:
+    return splitext(basename(file))
 
 
 def _feeds(program: Program, reader: Access, writer: Access) -> bool:

@@ -9,7 +9,7 @@ from harnesscheck.analyzer.flow.files import Access, accesses
 from harnesscheck.analyzer.flow.origins import origins
 from harnesscheck.analyzer.flow.texts import HOLE, same_file
 from harnesscheck.analyzer.flow.upstream import upstream
-from harnesscheck.analyzer.program import Program, once
+from harnesscheck.analyzer.program import Program, once, once_each
 from harnesscheck.analyzer.values import Scope, Value
 
 _EFFORT = 60
@@ -30,16 +30,21 @@ def exchanges(program: Program) -> list[Exchange]:
 
 def _by_path(program: Program) -> Iterator[Exchange]:
     """The two name one file, or take its path from one place."""
-    by_source: dict[frozenset[object], list[Access]] = {}
-    for writer in (each for each in accesses(program) if each.mode == "writes"):
-        by_source.setdefault(_path_source(program, writer), []).append(writer)
     for reader in (each for each in accesses(program) if each.mode == "reads" and not is_shipped(program, each.file)):
         writers = [each for each in accesses_of(program, reader.file) if each.mode == "writes"]
         if not writers and (source := _path_source(program, reader)):
-            writers = by_source.get(source, [])
+            writers = _writers_by_source(program, reader.file).get(source, [])
         if writes := _all_fields(program, writers):
             reads = [(use.field, use.value) for use in fields(program, reader).uses]
             yield Exchange(reads, writes, reader.file or "the stored file", True)
+
+
+@once_each
+def _writers_by_source(program: Program, file: str) -> dict[frozenset[object], list[Access]]:
+    by_source: dict[frozenset[object], list[Access]] = {}
+    for writer in (each for each in accesses(program) if each.mode == "writes" and each.file == file):
+        by_source.setdefault(_path_source(program, writer), []).append(writer)
+    return by_source
 
 
 def _path_source(program: Program, access: Access) -> frozenset[object]:
@@ -57,7 +62,8 @@ def _all_fields(program: Program, writers: list[Access]) -> dict[str, FieldUse]:
 
 def _by_shape(program: Program) -> Iterator[Exchange]:
     """The user hands the path over. Most of the fields that are read are those of one written record."""
-    records = [(each, _all_fields(program, [each])) for each in accesses(program) if each.mode == "writes"]
+    sites = {(each.site, each.call): each for each in accesses(program) if each.mode == "writes"}
+    records = [(each, _all_fields(program, [each])) for each in sites.values()]
     records = [each for each in records if each[1]]
     for owner, reads in keyed_reads(program).items() if records else ():
         asked = {key for key, _ in reads}

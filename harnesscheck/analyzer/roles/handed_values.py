@@ -13,6 +13,7 @@ from harnesscheck.analyzer.vocabulary.handoffs import LABELS, is_akin
 from harnesscheck.analyzer.vocabulary.words import last_word
 
 _EFFORT = 80
+_LABEL_EFFORT = 30  # a label with more sources than this is rarely all literals
 _CASES = {"lower": str.lower, "casefold": str.lower, "upper": str.upper}
 
 
@@ -36,7 +37,7 @@ def label_mismatches(program: Program) -> Iterator[Mismatch]:
 def _words_given(program: Program, subject: Value) -> dict[str, Value]:
     """Every string that it can be. Empty unless all are known."""
     given: dict[str, Value] = {}
-    for origin in origins(program, subject, derived=False, effort=_EFFORT):
+    for origin in origins(program, subject, derived=False, effort=_LABEL_EFFORT):
         stored = [each for _, each in written_from(program, origin, derived=False)] if origin.kind == "stored" else []
         for each in stored or [origin]:
             if each.kind not in ("literal", "fallback"):
