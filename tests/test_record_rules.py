@@ -1,5 +1,7 @@
 """Runs the examples on the record rules' pages. Their files are under records/ and source/, or before/ and after/."""
 
+import textwrap
+
 import pytest
 
 import harnesscheck
@@ -55,6 +57,31 @@ def test_omissions_are_grouped_by_kind_and_respect_the_boundary(tree):
         "No record names the entry points `a.py`, `b.py`",
         "No record names the guard `scope.py::scope_guard`",
     ]
+
+
+def test_a_cited_test_and_a_closure_are_not_omissions(tree):
+    nested = "def build(paths):\n" + textwrap.indent(GUARD, "    ") + "    return filter(scope_guard, paths)\n"
+    fixture = 'open("sample.json", "w")\nopen("sample.json").read()\n'
+    source = tree({"tests/test_run.py": fixture, "scope.py": nested})
+    records = tree({"runtime.md": "#### RT-RTE-1 — Run\n\n`tests/test_run.py` shows it.\n"}, "records")
+    assert not messages(harnesscheck.verify(records, source), "record-omission")
+
+
+@pytest.mark.parametrize(
+    ("text", "is_reported"),
+    [
+        ("Its `storage_substrate` is files.", False),
+        ("Its `storage_backend` is files.", True),
+        ("See `ScoreChart.png`.", False),
+        ("See `LossChart.png`.", True),
+        ("See [the route](runtime.md#rt-rte-run).", False),
+        ("See [the route](runtime.md#rt-rte-walk).", True),
+    ],
+)
+def test_the_formats_own_terms_pictures_and_links_by_id_are_not_faults(tree, text, is_reported):
+    source = tree({"run.py": "", "figures/ScoreChart.png": ""})
+    records = tree({"runtime.md": f"#### RT-RTE-run — The run\n\n{text}\n"}, "records")
+    assert bool(harnesscheck.verify(records, source).findings) is is_reported
 
 
 def test_nothing_is_omitted_from_a_member_that_was_not_supplied(tree):

@@ -293,6 +293,9 @@ def test_check_says_why_the_document_is_stale(records, source, pin, commit):
     run(*command)
     edit(records / "memory.md", "Scores outlive", "Numbers outlive")
     assert stale() == (1, "stale: the records changed")
+    run(*command)
+    edit(records / "harnesscheck.yaml", "claims:\n", "claims:\n  - exists: gate.py\n")
+    assert stale() == (1, "stale: the records changed")
 
 
 def test_a_member_is_never_overwritten(records, source):

@@ -42,6 +42,11 @@ def network_of(program: Program) -> "networkx.MultiDiGraph[str]":
 def file_id(program: Program, file: str) -> str:
     """One node for the spellings of one file. Where one names a folder that another leaves open, it stays open."""
     spellings = sorted({file, *(each.file for each in accesses_of(program, file))})
+    # The source's own `README.md` is not the one in some run's folder, and `*/README.md` may be either.
+    name = posixpath.basename(file)
+    bare = {name, f"{HOLE}/{name}"}
+    if file in bare and name in program.snapshot and not bare.issuperset(spellings):
+        return file
     fullest = _fullest(file, spellings)
     alike = (each for each in spellings if each.count("/") == fullest.count("/") and each[0] == fullest[0])
     return min((each for each in alike if _fullest(each, spellings) == fullest), key=_known, default=fullest)

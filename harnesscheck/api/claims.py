@@ -98,7 +98,7 @@ def _parsed(name: str, text: str) -> Declared:
         if entry.rule not in built_in():
             hint = did_you_mean(entry.rule, built_in())
             raise HarnesscheckError(f"{name}:{entry.at.line}: `{entry.rule}` is not a rule about the source.{hint}")
-    return declared
+    return replace(declared, texts=(text,))
 
 
 def _text(file: Path) -> str:

@@ -42,11 +42,8 @@ def draft(
     with open_target(path, rev) as opened, analysing():
         snapshot, declared = _committed(opened), given_claims(claims)
         program = Program(snapshot, cache=cache, progress=progress, include=declared.cited, roles=declared.roles)
-        review = review_program(
-            program, [rule for rule in built_in().values() if rule.id == "broken-call"], with_graph=True
-        )
-        assert review.graph
-        drafter = Drafter(review.graph, review.promises)
+        review = review_program(program, [built_in()["broken-call"]], with_graph=True)
+        drafter = Drafter(program, review.promises)
         if not drafter.sketches:
             raise HarnesscheckError(f"{path} has no Python entry point, guard or stored file to draft a record of")
         subject, date = snapshot.subject, _UNDATED

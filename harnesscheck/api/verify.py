@@ -14,8 +14,9 @@ from harnesscheck.rules.records.source_faults import source_faults
 from harnesscheck.sources.records.folder import read_records
 from harnesscheck.sources.records.pin import digest, is_at, open_pinned, tree_digest
 from harnesscheck.sources.target import Target
+from harnesscheck.types.declared import CLAIMS_FILE, Declared
 from harnesscheck.types.findings import Finding, Level
-from harnesscheck.types.records import Citation, RecordResult, RecordStatus, Verification
+from harnesscheck.types.records import MANIFEST, Citation, RecordResult, RecordStatus, Verification
 from harnesscheck.types.report import Coverage, Report, Subject
 from harnesscheck.types.version import VERSION
 
@@ -55,7 +56,7 @@ def verify(
             claims=results,
             suppressed=acknowledged,
             graph=graph,
-            verification=_verification(audit, findings),
+            verification=_verification(audit, declared, findings),
         )
 
 
@@ -80,12 +81,14 @@ def _notes(audit: Audit, untouched: int) -> Iterator[str]:
         yield f"{counted(untouched, 'finding')} in code that the records do not cite: `harnesscheck review` lists them."
 
 
-def _verification(audit: Audit, findings: Sequence[Finding]) -> Verification:
+def _verification(audit: Audit, declared: Declared, findings: Sequence[Finding]) -> Verification:
     records, source = audit.records, audit.files.snapshot
     fronts = [member.front for member in (records.boundary, *records.members.values()) if member]
     package = Path(__file__).parent.parent
     code = ((file.relative_to(package).as_posix(), file.read_bytes()) for file in package.rglob("*.py"))
-    members = [(name, member.data) for name, member in records.members.items()]
+    written = [(name, member.data) for name, member in records.members.items()]
+    written += [(MANIFEST, repr(sorted(records.manifest.items())).encode())]
+    written += [(CLAIMS_FILE, text.encode()) for text in declared.texts]
     # A directory's pinned content is the same whether it is read from the folder or from a commit.
     tree = records.pin.revision if records.pin.kind == "directory" and audit.at_pin else source.subject.revision
     read = (tree or tree_digest(source)) if audit.has_source else "not supplied"
@@ -97,7 +100,7 @@ def _verification(audit: Audit, findings: Sequence[Finding]) -> Verification:
         members=tuple(records.members),
         digests=(
             ("source", read),
-            ("records", digest([*members, ("", repr(sorted(records.manifest.items())).encode())])),
+            ("records", digest(written)),
             ("verifier", f"{VERSION} {digest(code)[:23]}"),
         ),
         checked=tuple(check.question for check in CHECKS if check.applies(audit)),

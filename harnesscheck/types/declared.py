@@ -36,6 +36,7 @@ class Declared:
     acknowledged: tuple[Acknowledgement, ...] = ()
     cited: frozenset[str] = frozenset()  # the Python files that it names, which are analysed wherever they live
     named_in_roles: tuple[tuple[str, Evidence], ...] = ()
+    texts: tuple[str, ...] = ()  # of the files that it was read from
 
     def __bool__(self) -> bool:
         return bool(self.claims or self.acknowledged or self.named_in_roles)
@@ -48,4 +49,5 @@ class Declared:
             (*self.acknowledged, *other.acknowledged),
             self.cited | other.cited,
             (*self.named_in_roles, *other.named_in_roles),
+            (*self.texts, *other.texts),
         )

@@ -22,6 +22,11 @@ DERIVED = frozenset(
     )
 )
 MEMBERS = frozenset({"boundary.md", "reconciliation.md", *ANALYSTS.values(), *DERIVED})
+# The format's own terms for comparing memory systems. In a code span they name nothing in the source.
+PROFILE_AXES = frozenset({
+    *("storage_substrate", "representational_form", "lineage", "behavioral_authority", "write_agency"),
+    *("curation_operations", "read_back_direction", "read_back_signal", "trace_learning", "trace_source"),
+})  # fmt: skip
 VERIFICATION_MARK = "Digests, which `harnesscheck verify --check` compares:"  # tells our own documents apart
 
 

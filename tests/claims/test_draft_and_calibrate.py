@@ -93,6 +93,40 @@ def test_a_repeated_line_is_quoted_with_its_neighbours(tree, tmp_path):
     assert "app.py:2" not in (tmp_path / "records/memory.md").read_text("utf-8")
 
 
+def test_a_function_is_said_to_write_a_file_only_as_it_names_it(tree, tmp_path):
+    app = "def index(): open('runs/index/log.md', 'w')\ndef scaffold(folder): open(f'{folder}/log.md', 'w')\n"
+    harnesscheck.draft(tree({"app.py": app}), tmp_path / "records")
+    text = (tmp_path / "records/memory.md").read_text("utf-8")
+    assert "It is written by `app.py::index`." in text
+    assert "`*/log.md`, which may be the same file, is written by `app.py::scaffold`." in text
+
+
+def test_files_of_one_name_are_told_apart_by_their_folders(tree, tmp_path):
+    app = "def save():\n    open('train/result.json', 'w')\n    open('test/result.json', 'w')\n"
+    report = harnesscheck.draft(tree({"app.py": app}), tmp_path / "records")
+    assert {each.id for each in report.records} == {"MEM-OBJ-train-result", "MEM-OBJ-test-result"}
+
+
+def test_a_guard_that_can_be_switched_off_is_still_claimed(tree, tmp_path):
+    app = """\
+import os
+def screening(): return os.getenv("SCREEN")
+def passes_screen(diff): return "secret" not in diff
+def submit(diff):
+    if screening():
+        if not passes_screen(diff):
+            return
+    open("accepted.txt", "w").write(diff)
+"""
+    source = tree({"app.py": app})
+    harnesscheck.draft(source, tmp_path / "records")
+    (source / "app.py").write_text(app.replace("            return\n", "            print('rejected')\n"))
+    refuted = [
+        each.claim for each in harnesscheck.drift(tmp_path / "records", source).claims if each.status == "refuted"
+    ]
+    assert len(refuted) == 1 and "unless: app.py::screening" in refuted[0]
+
+
 def test_a_draft_overwrites_nothing(harness, tree):
     folder = tree({"runtime.md": "mine"}, "records")
     result = CliRunner().invoke(main, ["draft", str(harness), "-o", str(folder)])

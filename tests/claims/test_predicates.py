@@ -153,6 +153,72 @@ def test_a_file_that_does_not_parse_hides_what_it_defines(decide):
     assert decide("exists: broken.py::leak", files).status == "undetermined"
 
 
+@pytest.mark.parametrize(
+    ("call", "status"), [("store.archive()", "undetermined"), ("keep()", "undetermined"), ("store.count()", "refuted")]
+)
+def test_a_file_that_does_not_parse_matters_only_to_calls_that_it_could_answer(decide, call, status):
+    app = f"""
+        import argparse
+        from broken import archive as keep
+        def save(): open("runs.db", "w")
+        def count(): ...
+        def run(store): {call}
+    """
+    files = {"app.py": app, "broken.py": "def archive(:"}
+    assert decide("writes: {by: app.py::run, what: runs.db}", files).status == status
+    assert decide("exists: 'flag:app.py:--split'", files).status == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [
+        ("getattr(self, name)()", "undetermined"),
+        ("getattr(other, name)()", "undetermined"),
+        ("importlib.import_module(name).archive()", "undetermined"),
+        ("getattr(importlib.import_module(other), name)()", "undetermined"),
+        ("getattr(math, name)()", "refuted"),
+        ("getattr(Clock(), name)()", "refuted"),
+        ("importlib.import_module(name).greet()", "refuted"),
+    ],
+)
+def test_a_call_named_at_run_time_is_narrowed_by_what_it_looks_in(decide, body, status):
+    source = f"""
+        import importlib, math
+
+        class Clock:
+            def now(self): ...
+
+        class Store:
+            def archive(self):
+                open("runs.db", "w")
+
+            def run(self, name, other):
+                {body}
+    """
+    for claim in (
+        "writes: {by: app.py::Store.run, what: runs.db}",
+        "calls: {by: app.py::Store.run, what: app.py::Store.archive}",
+    ):
+        assert decide(claim, source).status == status
+        assert decide(f"not: {{{claim}}}", source).status == "undetermined"
+
+
+@pytest.mark.parametrize(
+    ("body", "denial"), [("os.remove(LOG)", "undetermined"), ("re.sub('a', 'b', LOG)", "supported")]
+)
+def test_handling_a_files_name_is_not_writing_it(decide, body, denial):
+    source = f"import os, re\nLOG = 'run.log'\ndef save(): open(LOG, 'w')\ndef tidy(): {body}"
+    claim = "writes: {by: app.py::tidy, what: run.log}"
+    assert decide(claim, source).status == "refuted"
+    assert decide(f"not: {{{claim}}}", source).status == denial
+
+
+@pytest.mark.parametrize(("other", "status"), [("notes.md", "supported"), ("README.md", "undetermined")])
+def test_a_file_in_an_unknown_folder_is_not_taken_for_one_of_several_namesakes(decide, other, status):
+    app = "def scaffold(folder): open(f'{folder}/README.md', 'w')"
+    assert decide("writes: {by: app.py::scaffold, what: runs/README.md}", {"app.py": app, other: ""}).status == status
+
+
 def test_a_moved_function_is_found_through_its_import(decide):
     files = {"app.py": "from steps import admit\ndef main(): admit()", "steps.py": "def admit(): ..."}
     assert decide("calls: {by: app.py::main, what: app.py::admit}", files).status == "supported"

@@ -1,6 +1,8 @@
 """Everywhere that the program does what an id names: calls a function, reads a field, starts a process."""
 
+import builtins
 import posixpath
+import re
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
@@ -9,7 +11,7 @@ from harnesscheck.analyzer.claims.symbols import GoneError, is_symbol, symbol, t
 from harnesscheck.analyzer.effects import is_logging, model_calls, processes
 from harnesscheck.analyzer.entries import command_line, started_script
 from harnesscheck.analyzer.flow.downstream import downstream
-from harnesscheck.analyzer.flow.fields import fields
+from harnesscheck.analyzer.flow.fields import accesses_of, fields
 from harnesscheck.analyzer.flow.files import Access, accesses, touches
 from harnesscheck.analyzer.flow.settings import flag_reads, flags, variable_uses
 from harnesscheck.analyzer.flow.steps import Step
@@ -26,8 +28,12 @@ CALLED = ("process:", "model:", "library:")
 _BUILDS_A_PATH = terms("join joinpath format with_name with_suffix get getenv append extend add glob rglob")
 _ONLY_LOOKS = terms(
     "exists isfile is_file is_dir isdir dirname basename relative_to relpath stat getmtime getsize makedirs mkdir "
-    "endswith startswith add_argument option len"
+    "add_argument option iterdir listdir scandir walk chmod"
 )
+_REMOVES = terms("remove unlink rmtree rmdir")
+# These libraries, and the methods of these types, open no file.
+_PURE = re.compile(r"(re|random|math|itertools|collections|fnmatch|textwrap|hashlib|string|os\.path|posixpath)\.")
+_BUILT_IN = {*vars(builtins), *dir(str), *dir(list), *dir(dict), *dir(set)} - {"open", "exec", "eval", "replace"}
 
 
 @dataclass
@@ -41,6 +47,7 @@ class Action:
     helpers: dict[Scope, Value] = field(default_factory=dict)
     # Filling in a field writes it only together with one of the calls that store the result.
     stored_by: dict[Value, list[Value]] = field(default_factory=dict)
+    function: Scope | None = None  # when the action is to call one
 
 
 def step_named(program: Program, text: str) -> Action:
@@ -67,7 +74,7 @@ def calling(program: Program, text: str) -> Action:
         return Action([call for call in calls if program.links.library_name(call) == name])
     function = symbol(program, text)
     loose = dict.fromkeys(loose_callers(program, function), f"this may run `{function.qualified_name}`")
-    return Action(callers(program, function), loose)
+    return Action(callers(program, function), loose, function=function)
 
 
 def acting_on(program: Program, text: str, modes: tuple[str, ...]) -> Action:
@@ -126,12 +133,16 @@ def _on_variable(program: Program, name: str, modes: tuple[str, ...]) -> Action:
 
 
 def _on_file(program: Program, file: str, modes: tuple[str, ...]) -> Action:
-    found = accesses_to(program, file, modes)
+    matching = accesses_to(program, file, modes)
+    found = [access for access in matching if not _may_be_a_namesake(program, file, access)]
     action = Action(list(dict.fromkeys(access.site for access in found)), left_open=_processes(program))
+    action.unclear = {
+        each.site: "its folder is not known, and other files have that name" for each in matching if each not in found
+    }
     action.helpers = {link.callee: access.call for access in found for link in access.calls}
-    doubts = action.left_open if _spellings(program, file) or found else action.unclear
+    doubts = action.left_open if _spellings(program, file) or matching else action.unclear
     name = posixpath.basename(file)
-    for access in (each for each in accesses(program) if each.mode in modes and each not in found):
+    for access in (each for each in accesses(program) if each.mode in modes and each not in matching):
         might = fnmatchcase(name, posixpath.basename(access.file)) if name else access.file.startswith(HOLE)
         if might or not access.file:
             elsewhere = HOLE not in access.file and access.file and "/" in file
@@ -139,9 +150,19 @@ def _on_file(program: Program, file: str, modes: tuple[str, ...]) -> Action:
                 doubts[access.site] = "the file's name is not known here"
     known = {each for access in accesses(program) if access.file for each in (access.call, access.site)}
     for call in _given_the_name(program, file):
-        if call not in known and all(mode in modes for mode, _ in touches(program, call)):
+        if call.name in _REMOVES:
+            action.left_open |= {call: "this removes it"} if "writes" in modes else {}
+        elif call not in known and all(mode in modes for mode, _ in touches(program, call)):
             action.unclear[call] = f"`{call.name}` is given the file's name"
     return action
+
+
+def _may_be_a_namesake(program: Program, file: str, access: Access) -> bool:
+    """`*/README.md` is taken for `runs/README.md` only where the source shows no other file of that name."""
+    name = posixpath.basename(file)
+    if access.file != f"{HOLE}/{name}" or file in (name, access.file):
+        return False
+    return name in program.snapshot or not all(is_file(file, each.file) for each in accesses_of(program, access.file))
 
 
 def _on_field(program: Program, file: str, key: str, modes: tuple[str, ...], whole: Action) -> Action:
@@ -208,5 +229,11 @@ def _given_the_name(program: Program, file: str) -> list[Value]:
     return [
         call
         for call in calls
-        if not (call.name in _ONLY_LOOKS or is_logging(call) or any(user.op == "raise" for user in call.users))
+        if not (_opens_nothing(program, call) or is_logging(call) or any(user.op == "raise" for user in call.users))
     ]
+
+
+def _opens_nothing(program: Program, call: Value) -> bool:
+    library = program.links.library_name(call)
+    is_imported = "." in library and "(" not in library  # `os.remove` is not `list.remove`
+    return call.name in _ONLY_LOOKS or bool(_PURE.match(library)) or (call.name in _BUILT_IN and not is_imported)

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 
+from harnesscheck.analyzer.claims.dynamic import can_run_anything, is_of_a_loaded_module, loads_a_module, looked_up
 from harnesscheck.analyzer.claims.symbols import code_in
 from harnesscheck.analyzer.effects import processes, starts_process
-from harnesscheck.analyzer.entries import started_script
+from harnesscheck.analyzer.entries import entry_points, started_script
 from harnesscheck.analyzer.link.names import Bound, is_property
 from harnesscheck.analyzer.program import Program, once, once_each
 from harnesscheck.analyzer.spelling import spell
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.types.findings import Evidence
 
-_RUNS_ANYTHING = ("eval", "exec", "__import__", "import_module", "exec_module", "run_path", "run_module")
-_LOOKS_UP = ("getattr", "globals", "locals", "vars")
 _LITERALS = ("const", "list", "dict", "set", "tuple", "template", "comp")
 _PLAIN_DECORATORS = ("staticmethod", "classmethod", "property", "abstractmethod", "dataclass", "cached_property")
 
@@ -44,21 +44,24 @@ class Reach:
     def might_run(self, scope: Scope) -> bool:
         return scope in self._loosely or self.runs_anything is not None
 
+    def calls(self, *, loosely: bool = False) -> Iterator[Value]:
+        scopes = (*self.via, *self._loosely) if loosely else self.via
+        return (call for scope in scopes for call in scope.find("call"))
+
     @cached_property
     def runs_anything(self) -> Value | None:
-        calls = (call for scope in (*self.via, *self._loosely) for call in scope.find("call"))
-        return next((call for call in calls if _is_dynamic(self.program, call)), None)
+        return next((call for call in self.calls(loosely=True) if can_run_anything(self.program, call)), None)
 
     @cached_property
     def opaque_call(self) -> Value | None:
-        calls = (call for scope in self.via for call in scope.find("call"))
-        return next((call for call in calls if is_unresolved(self.program, call)), None)
+        return next((call for call in self.calls() if is_unresolved(self.program, call)), None)
 
     @cached_property
     def foreign_call(self) -> Value | None:
-        """A call of something that is handed in, which could be anyone's code."""
-        calls = (call for scope in self.via for call in scope.find("call") if not call.receiver)
-        return next((call for call in calls if is_unresolved(self.program, call)), None)
+        """One that could run anyone's code: it calls what is handed in, or loads a module."""
+        handed_in = (call for call in self.calls() if not call.receiver and is_unresolved(self.program, call))
+        loading = (call for call in self.calls(loosely=True) if loads_a_module(self.program, call))
+        return next(chain(handed_in, loading), None)
 
     @cached_property
     def _loosely(self) -> dict[Scope, Value]:
@@ -121,16 +124,21 @@ def callers(program: Program, scope: Scope) -> list[Value]:
 
 
 def loose_callers(program: Program, scope: Scope) -> list[Value]:
-    """Unresolved calls that have its name, and places that hand it on as a value."""
+    """Unresolved calls that have its name or may look it up, and places that hand it on as a value."""
     named = [call for call in program.find("call", scope.name) if is_unresolved(program, call)]
-    return [*named, *_mentions(program).get(scope, ())]
+    choosing = (call for each in program.scopes_with("call", "getattr", "globals") for call in each.find("call"))
+    return [
+        *named,
+        *_mentions(program).get(scope, ()),
+        *(call for call in choosing if scope in looked_up(program, call)),
+    ]
 
 
 def is_unresolved(program: Program, call: Value) -> bool:
     """Whether it might run first-party code that the links do not show."""
     if program.links.outgoing(call) or (call.receiver and call.receiver.name == "super"):
         return False
-    library = [each for each in program.links.called(call) if isinstance(each, str)]
+    library = [each for each in program.links.called(call) if isinstance(each, str) and not is_of_a_loaded_module(each)]
     if not call.receiver:
         return not library or library[0].endswith(")")
     if call.name not in _by_name(program) and not _is_stored_function(program, call):
@@ -145,15 +153,6 @@ def unresolved(call: Value) -> Evidence:
 
 def _is_stored_function(program: Program, call: Value) -> bool:
     return bool(program.links.classes(call.args[0])) or call.name in program.names("setattr")
-
-
-def _is_dynamic(program: Program, call: Value) -> bool:
-    if call.name in _RUNS_ANYTHING:
-        return (not call.receiver or call.name not in ("eval", "exec")) and not program.links.outgoing(call)
-    if call.receiver or call.args[0].op == "name":
-        return False
-    found = (each.lookup[0].bare if each.op == "item" and each.lookup else each for each in call.args[0].alternatives())
-    return any(each.op == "call" and each.name in _LOOKS_UP and not (each.lookup and each.lookup[1]) for each in found)
 
 
 @once_each
@@ -176,7 +175,10 @@ def _might_run(program: Program, scope: Scope) -> list[tuple[Value, Scope]]:
         properties = [each for each in _by_name(program).get(read.name, ()) if is_property(each)]
         found += [(read, each) for each in properties if not program.links.denotes(read.args[0])]
     found += [(scope.definition, each) for each in wrappers_of(program, scope) if scope.definition]
-    return [(value, each) for value, target in found for each in code_in(target)]
+    found += [(call, each) for call in opaque for each in looked_up(program, call)]
+    loading = [call for call in scope.find("call") if loads_a_module(program, call)][:1]
+    loaded = [(call, each.top) for call in loading for each in program.modules if each.top not in entry_points(program)]
+    return [*((value, each) for value, target in found for each in code_in(target)), *loaded]
 
 
 def wrappers_of(program: Program, scope: Scope) -> list[Scope]:

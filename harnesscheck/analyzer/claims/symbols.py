@@ -73,8 +73,3 @@ def parameters(program: Program, scope: Scope) -> list[Value]:
         return scope.parameters
     initialiser = program.links.method(scope, "__init__")
     return initialiser.parameters if initialiser else program.links.fields(scope)
-
-
-def unread_python(program: Program) -> list[str]:
-    own = (path for path in program.code.python_paths if path in program.unread)
-    return [*own, *(each.path for each in program.snapshot.passed_over if each.path.endswith(".py"))]

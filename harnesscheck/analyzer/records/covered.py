@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from harnesscheck.analyzer.records.audit import Audit
-from harnesscheck.analyzer.records.stored import file_of, same_file
+from harnesscheck.analyzer.records.stored import can_mean, file_of
+from harnesscheck.sources.layout import standing
 from harnesscheck.types.graph import Edge, Node
 
 _EXCLUDED = re.compile(r"(\w+ly )?(excluded|out of scope|outside|not included)\b", re.IGNORECASE)
@@ -28,19 +29,23 @@ class Covered:
 
     def missed_entries(self) -> list[Node]:
         """Those that store something, start something or ask a model, in files that the records never name."""
-
         acting = {
             edge.source
             for edge in self.wiring.edges
             if edge.relation in ("writes", "starts") or self.wiring.nodes[edge.target].kind == "model"
         }
         entries = [node for node in self._in_scope("entry") if node.path not in self.cited]
-        return self._ranked(node for node in entries if self.wiring.called_from({node.id}) & acting)
+        return self._ranked(
+            node for node in entries if acting.intersection(self.wiring.reached_from([node.id], "calls"))
+        )
 
     def missed_guards(self) -> list[Node]:
         """Those in no file that the records rest on, and that nothing there calls."""
-        covered = self.wiring.called_from({node.id for node in self.wiring.nodes.values() if node.path in self.cited})
-        return self._ranked(node for node in self._in_scope("function") if node.guard and node.id not in covered)
+        cited = (node.id for node in self.wiring.nodes.values() if node.path in self.cited)
+        covered = set(self.wiring.reached_from(cited, "calls"))
+        nested = {edge.target for edge in self.wiring.edges if self._is_a_closure(edge)}
+        guards = (node for node in self._in_scope("function") if node.guard)
+        return self._ranked(node for node in guards if node.id not in covered and node.id not in nested)
 
     def missed_state(self) -> list[Edge]:
         """A write of each file that the harness both writes and reads back, and that no record names or quotes."""
@@ -55,13 +60,16 @@ class Covered:
         ]
         return [min(writes[file]) for file in sorted(missed, key=lambda file: (-self.degree[file], file))]
 
+    def _is_a_closure(self, edge: Edge) -> bool:
+        return edge.relation == "contains" and self.wiring.nodes[edge.source].kind == "function"
+
     def _is_named(self, file: str) -> bool:
         name = file.rpartition("/")[2]
         folders = (span for span in self.spans if span.endswith("/"))
         return (
-            not same_file(file, file)  # its name is unknown, so no record could be seen to give it
+            not can_mean(file, file)  # its name is unknown, so no record could be seen to give it
             or name in self.quoted
-            or any(same_file(span, file) for span in self.spans)
+            or any(can_mean(span, file) for span in self.spans)
             or any(f"/{folder}" in f"/{file}" and not self.audit.files.resolve(folder) for folder in folders)
         )
 
@@ -70,7 +78,9 @@ class Covered:
         return any(each.path == edge.path and each.line <= edge.line <= each.end_line for each in quoted)
 
     def _is_inside(self, path: str) -> bool:
-        return path in self.cited or (self.whole_system and not path.startswith(self.excluded))
+        """Citing a test as evidence does not make what it does part of the system."""
+        is_claimed = path in self.cited or (self.whole_system and not path.startswith(self.excluded))
+        return is_claimed and standing(path) != "tests"
 
     def _in_scope(self, kind: str) -> list[Node]:
         return [node for node in self.wiring.nodes.values() if node.kind == kind and self._is_inside(node.path)]

@@ -12,7 +12,7 @@ from harnesscheck.sources.claims import read_claims
 from harnesscheck.types.claims import ClaimResult, ClaimStatus
 from harnesscheck.types.declared import CLAIMS_FILE, FORMAT_VERSION
 
-_MOST_TRIED = 12
+_MOST_TRIED = 20
 
 
 def claims_file(program: Program, sketches: Iterable[Sketch]) -> tuple[str, list[ClaimResult]]:

@@ -1,29 +1,37 @@
 """Chooses the records of a draft from the graph, the most connected first."""
 
 import posixpath
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from harnesscheck.analyzer.flow.files import accesses
+from harnesscheck.analyzer.graph import file_id, graph_of
+from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.records.stored import Wiring
+from harnesscheck.analyzer.vocabulary.words import words
 from harnesscheck.reports.drafts.sketches import Candidates, Ids, Sketch, listed, uninspected
 from harnesscheck.reports.markup import code
-from harnesscheck.types.graph import Edge, Graph, Node
+from harnesscheck.types.graph import Edge, Node
 from harnesscheck.types.results import Promise
 
 T = TypeVar("T")
 # A draft is for a person to read and finish. `verify` names what is left over.
 MOST = {"entry point": 10, "component": 6, "input": 4, "stored file": 12, "guard": 8, "promise": 6}
 _MOST_FIELDS = 4
+_MOST_EFFECTS = 4  # tried for each guard
+_SWITCHES = ("function", "flag", "config", "env")
 
 
 class Drafter:
-    def __init__(self, graph: Graph, promises: Iterable[Promise]) -> None:
-        self.nodes = {node.id: node for node in graph.nodes}
-        self.out: dict[str, list[Edge]] = defaultdict(list)
-        self.into: dict[str, list[Edge]] = defaultdict(list)
-        for edge in sorted(graph.edges, key=lambda each: (each.path, each.line)):
-            self.out[edge.source].append(edge)
-            self.into[edge.target].append(edge)
+    def __init__(self, program: Program, promises: Iterable[Promise]) -> None:
+        self.wiring = Wiring(graph_of(program))
+        self.nodes = self.wiring.nodes
+        # The graph joins spellings that may be one file. Each function answers only for its own.
+        self.spelt: dict[tuple[str, str, str], list[str]] = {}
+        for access in (each for each in accesses(program) if each.file):
+            act = access.site.scope.id, access.mode, file_id(program, access.file)
+            self.spelt.setdefault(act, []).append(access.file)
         self.ids = Ids()
         self.left_out: dict[str, int] = {}
         self.sketches = [
@@ -41,24 +49,19 @@ class Drafter:
 
     def _of_kind(self, *kinds: str) -> list[Node]:
         found = [node for node in self.nodes.values() if node.kind in kinds]
-        return sorted(found, key=lambda node: -len(self.into[node.id]))
+        return sorted(found, key=lambda node: -len(self.wiring.done_to(node.id)))
 
     def _acting(self, target: str, *relations: str) -> list[Edge]:
         """One edge for each function that does it."""
-        edges = (edge for edge in reversed(self.into[target]) if edge.relation in relations)
-        return list({edge.source: edge for edge in edges}.values())[::-1]
+        firsts: dict[str, Edge] = {}
+        for edge in self.wiring.done_to(target, *relations):
+            firsts.setdefault(edge.source, edge)
+        return list(firsts.values())
 
     def _done_from(self, start: str) -> list[Edge]:
         """Everything that it does, itself or through calls, nearest first."""
-        reached, edges = {start: None}, []
-        pending = [start]
-        for name in pending:
-            for edge in self.out[name]:
-                edges.append(edge)
-                if edge.relation in ("calls", "starts") and edge.target not in reached:
-                    reached[edge.target] = None
-                    pending.append(edge.target)
-        return edges
+        reached = self.wiring.reached_from([start], "calls", "starts")
+        return [edge for name in reached for edge in self.wiring.done_by(name)]
 
     def _targets(self, edges: Iterable[Edge], relation: str, *kinds: str) -> list[str]:
         return [edge.target for edge in edges if edge.relation == relation and self.nodes[edge.target].kind in kinds]
@@ -93,7 +96,9 @@ class Drafter:
             whole = self._object("MEM-OBJ", file, "How long it is kept is uninspected: that depends on the deployment.")
             yield whole
             fields = [
-                each for each in self._targets(self.out[file], "contains", "field") if self._acting(each, "reads")
+                each
+                for each in self._targets(self.wiring.done_by(file), "contains", "field")
+                if self._acting(each, "reads")
             ]
             writers = {each: frozenset(edge.source for edge in self._acting(each, "writes")) for each in fields}
             differing = list({group: each for each, group in reversed(writers.items()) if group}.values())[::-1]
@@ -103,19 +108,34 @@ class Drafter:
                 yield part
 
     def _object(self, prefix: str, name: str, remark: str) -> Sketch:
-        acts = {verb: self._acting(name, verb) for verb in ("writes", "reads")}
-        said = [
-            f"It is {done} by {listed(edge.source for edge in acts[verb])}."
-            for verb, done in (("writes", "written"), ("reads", "read"))
-            if acts[verb]
-        ]
-        said += [] if acts["reads"] else ["No code in this source is seen to read it."]
+        said, namesakes, claims, quoted = [], [], [], []
+        for verb, done in (("writes", "written"), ("reads", "read")):
+            edges = sorted(self._acting(name, verb), key=lambda edge: self._as_named(edge) != name)
+            for spelling in dict.fromkeys(map(self._as_named, edges)):
+                who = listed(edge.source for edge in edges if self._as_named(edge) == spelling)
+                if spelling == name:
+                    said.append(f"It is {done} by {who}.")
+                else:
+                    namesakes.append(f"{code(spelling)}, which may be the same file, is {done} by {who}.")
+            claims.append([{verb: {"by": edge.source, "what": self._as_named(edge)}} for edge in edges])
+            quoted += edges[:1]
+        said += [] if claims[-1] else ["No code in this source is seen to read it."]
         file, _, key = name.partition("#")
-        stem = f"{posixpath.splitext(posixpath.basename(file))[0]} {key}"
         label = f"The field {code(key)} of {code(file)}" if key else f"The file {code(file)}"
-        claims = [[{verb: {"by": edge.source, "what": name}} for edge in edges] for verb, edges in acts.items()]
-        places = _places(edge for edges in acts.values() for edge in edges[:1])
-        return Sketch(self.ids.new(prefix, stem), label, " ".join([*said, remark]), places, claims)
+        record = self.ids.new(prefix, f"{self._short_name(file)} {key}")
+        return Sketch(record, label, " ".join([*said, remark, *namesakes]), _places(quoted), claims)
+
+    def _as_named(self, edge: Edge) -> str:
+        """The node, unless the function knows less of the path than the node says."""
+        fullest = max(self.spelt.get((edge.source, edge.relation, edge.target), [edge.target]), key=len)
+        return min(edge.target, fullest, key=len)
+
+    def _short_name(self, file: str) -> str:
+        """Its stem, after a word of its folder if other files have the same name."""
+        folder, name = posixpath.split(file)
+        namesakes = [words(each) for each in self.wiring.files if posixpath.basename(each) == name]
+        own = [word for word in words(folder) if not all(word in each for each in namesakes)]
+        return " ".join([*own[-1:], *words(posixpath.splitext(name)[0])[-2 if own else 0 :]])
 
     def _routes(self) -> Iterator[Sketch]:
         done = {node.id: self._done_from(node.id) for node in self._of_kind("entry")}
@@ -125,15 +145,18 @@ class Drafter:
             acting = {edge.source for edge in edges if self._is_effect(edge)}
             calls = [edge for edge in edges if edge.relation == "calls" and self.nodes[edge.target].path]
             steps = [edge for edge in calls if edge.target in acting and edge.target != name] or calls
+            # A call that can go to several overrides says little about any one of them.
+            targets = Counter((edge.path, edge.line) for edge in calls)
+            surest = sorted(steps, key=lambda edge: targets[edge.path, edge.line] > 1)
             flags = [each for each in self._targets(edges, "contains", "flag") if each.startswith(f"flag:{node.path}:")]
             text = f"{code(name)} is an entry point."
             text += f" It runs {listed(edge.target for edge in steps)}." * bool(steps)
             text += f" It accepts {listed(each.rpartition(':')[2] for each in flags)}." * bool(flags)
             claims: Candidates = [
-                [{"calls": {"by": name, "what": edge.target}} for edge in steps],
+                [{"calls": {"by": name, "what": edge.target}} for edge in surest],
                 [{"exists": each} for each in flags],
             ]
-            places = _places(dict.fromkeys([*calls[:1], *steps[:1]])) or _places(edges[:1])
+            places = _places([*calls[:1], *surest[:1]] or edges[:1]) or [(node.path, node.line)]
             record = self.ids.new("RT-RTE", posixpath.basename(name) if "__main__" not in name else name)
             yield Sketch(record, f"Run {code(name)}", text, places, claims, self._answers(edges))
 
@@ -143,13 +166,9 @@ class Drafter:
             users = [edge for edge in self._acting(node.id, "calls") if edge.source != node.id]
             text = f"{code(node.id)} is taken for a guard, from its name and because it can end in more than one way. "
             text += f"It is called by {listed(edge.source for edge in users)}." if users else "No caller was found."
-            guarded = [
-                {"guards": {"guard": node.id, "effect": effect, "in": call.source}}
-                for call in users[:2]
-                for effect in self._effects_after(call)
-            ]
+            guarded = [claim for call in users[:2] for claim in self._guarded_by(call)]
             called = [{"calls": {"by": edge.source, "what": node.id}} for edge in users]
-            claims: Candidates = [[*guarded, *called, {"exists": node.id}], [{"fails_closed": node.id}]]
+            claims: Candidates = [[*guarded, *called[:2], {"exists": node.id}], [{"fails_closed": node.id}]]
             places = [(node.path, node.line), *_places(users[:1])]
             record = self.ids.new("EPI-RTE", node.id.rpartition("::")[2])
             answers = self._answers(self._done_from(node.id))
@@ -163,9 +182,19 @@ class Drafter:
                 function="check/evidence production",
             )
 
+    def _guarded_by(self, call: Edge) -> list[dict[str, Any]]:
+        """That it stops what follows: always, or else unless what is asked on the line before switches it off."""
+        effects = list(dict.fromkeys(self._effects_after(call)))[:_MOST_EFFECTS]
+        always = [{"guard": call.target, "effect": effect, "in": call.source} for effect in effects]
+        asked = (edge for edge in self.wiring.done_by(call.source, "calls", "reads") if edge.line == call.line - 1)
+        switches = [edge.target for edge in asked if self.nodes[edge.target].kind in _SWITCHES][:1]
+        return [
+            {"guards": each} for each in (*always, *(each | {"unless": one} for one in switches for each in always))
+        ]
+
     def _effects_after(self, call: Edge) -> Iterator[str]:
         """What the caller goes on to do that leaves a mark, which is what a guard is there to stop."""
-        for edge in (each for each in self.out[call.source] if each.line > call.line):
+        for edge in (each for each in self.wiring.done_by(call.source) if each.line > call.line):
             kind = self.nodes[edge.target].kind
             if edge.relation == "writes" and kind == "file":
                 yield f"writes {edge.target}"

@@ -11,7 +11,7 @@ from harnesscheck.analyzer.records.audit import Audit
 from harnesscheck.analyzer.records.touch import identity
 from harnesscheck.rules.records.wording import doubt, fault, listed
 from harnesscheck.types.findings import Finding
-from harnesscheck.types.records import DERIVED, Mention
+from harnesscheck.types.records import DERIVED, PROFILE_AXES, Mention
 from harnesscheck.types.spelling import did_you_mean
 
 
@@ -58,10 +58,10 @@ def _is_no_member(mention: Mention, audit: Audit) -> bool:
 
 def _words(mention: Mention, audit: Audit) -> list[str]:
     """What the source's text must hold for the span to stand."""
-    if not names.is_path(mention.text):
-        return names.words_to_find(mention.text)
     if audit.files.resolve(mention.text) or audit.files.is_out_of_reach(mention.text):
         return []
+    if not names.is_path(mention.text):
+        return [word for word in names.words_to_find(mention.text) if word not in PROFILE_AXES]
     path = PurePosixPath(mention.text)
     if names.is_code_file(mention.text) and (mention.source or audit.files.resolve(path.name)):
         return [mention.text]  # a file of that name in another folder does not produce this one

@@ -47,7 +47,8 @@ def _link_problem(link: Link, records: RecordSet) -> str:
         if member and not record:
             return _undeclared(link.label, records)
     if member:
-        dead = fragment and fragment not in member.fragments
+        # Where a heading also holds the label, links still give the id alone.
+        dead = fragment and fragment not in {*member.fragments, *(each.id.lower() for each in member.records)}
         return f"`{file}` has no heading `#{fragment}`.{did_you_mean(fragment, member.fragments)}" if dead else ""
     known = file in MEMBERS or file in records.unread or file == MANIFEST
     return f"The link to `{file}` leads to no member of the set" if linked and not known else ""

@@ -2,7 +2,8 @@
 
 from harnesscheck.analyzer.claims.actions import Action, acting_on, calling
 from harnesscheck.analyzer.claims.reach import Reach, reach_of, unresolved
-from harnesscheck.analyzer.claims.symbols import symbol, unread_python
+from harnesscheck.analyzer.claims.symbols import symbol
+from harnesscheck.analyzer.claims.unread import call_into_unread
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.values import Value
 from harnesscheck.rules.claims.code.rulings import not_in_source, undetermined
@@ -69,6 +70,8 @@ def _doubt(program: Program, reach: Reach, action: Action) -> tuple[Value, str] 
         return unclear
     if step := reach.loose_way_to(site.scope for site in (*action.sites, *action.unclear)):
         return step, unresolved(step).note
-    if (unread := unread_python(program)) and reach.opaque_call:
-        return reach.opaque_call, f"this may run code in `{unread[0]}`, which could not be read"
+    if action.function and reach.runs_anything:
+        return reach.runs_anything, unresolved(reach.runs_anything).note
+    if unread := call_into_unread(program, reach.calls()):
+        return unread[0], f"this may run code in `{unread[1]}`, which could not be read"
     return None

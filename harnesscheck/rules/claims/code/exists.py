@@ -12,4 +12,6 @@ def exists(program: Program, name: str) -> Ruling:
         return supported(f"the source has `{name}`", *(each.at for each in found[:3]))
     suggestion = hint(program, name)
     ruling = refuted(f"the source has no `{name}`" + f".{suggestion}" * bool(suggestion))
-    return ruling if "::" in name or name.endswith(".py") else unless_unread(program, ruling)
+    home = name.split(":")[1] if name.startswith("flag:") else ""
+    is_of_one_file = "::" in name or name.endswith(".py") or program.symbol(home) is not None
+    return ruling if is_of_one_file else unless_unread(program, ruling)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from harnesscheck.analyzer.claims.symbols import unread_python
+from harnesscheck.analyzer.claims.unread import unread_python
 from harnesscheck.analyzer.program import Program
 from harnesscheck.types.claims import ClaimStatus, Ruling
 from harnesscheck.types.findings import Evidence
