@@ -15,6 +15,7 @@ lint: .venv/lint
 .venv/base: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q -e .
+	$(BIN)/python -m compileall -q harnesscheck
 	touch $@
 
 .venv/test .venv/lint: .venv/%: .venv/base

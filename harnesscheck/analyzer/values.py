@@ -222,6 +222,11 @@ class Value(msgspec.Struct, eq=False):
         return None
 
     @property
+    def is_awaited(self) -> bool:
+        """Here, or through a variable that names it."""
+        return self.index in self.scope.awaited or any(user.op == "bind" and user.is_awaited for user in self.users)
+
+    @property
     def is_self(self) -> bool:
         """Whether it is a method's `self` or `cls`, here or as an inner function sees it."""
         return self.name in ("self", "cls") and self.op in ("param", "name")
@@ -256,7 +261,8 @@ class Scope:
         self.end_line: int = row[4]
         self.decorators: tuple[str, ...] = row[5]  # dotted, without arguments
         self.return_annotation: str = row[6]
-        self._packed: bytes = row[7]
+        self.is_async: bool = row[7]
+        self._packed: bytes = row[8]
 
     def __repr__(self) -> str:
         return f"<{self.id}>"
@@ -288,16 +294,17 @@ class Scope:
     exports: dict[str, Value]  # a module's or class's names, as they stand at its end
     captured: frozenset[str]  # names that inner functions read
     unreachable: list[tuple[int, int]]  # line ranges that control cannot reach; they have no values
+    awaited: list[int]  # the operands of `await`, by index
 
     def __getattr__(self, name: str) -> Any:
-        if name not in ("values", "conditions", "exports", "captured", "unreachable"):
+        if name not in ("values", "conditions", "exports", "captured", "unreachable", "awaited"):
             raise AttributeError(name)
         self._unpack()
         return self.__dict__[name]
 
     def _unpack(self) -> None:
         # The rows are stored as columns, so that building half a million values takes no Python loop.
-        (*fields, whens), packed, exports, captured, self.unreachable = marshal.loads(self._packed)
+        (*fields, whens), packed, exports, captured, self.unreachable, self.awaited = marshal.loads(self._packed)
         conditions: list[Any] = [Condition(c[0], None, None, c[3], c[4], None, c[6], self) for c in packed]
         conditions.append(None)  # what -1 finds
         values: list[Any] = list(map(Value, *fields, map(conditions.__getitem__, whens), repeat(self), count()))

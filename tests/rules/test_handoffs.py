@@ -39,6 +39,19 @@ FORMS = {
             result = measure(rows)
             return result.get("<<accuracy|acc>>", 0.0)
         """,
+    "broken-handoff: another program's file of the same name": {
+        "search/loop.py": """
+            import json, pathlib
+            HERE = pathlib.Path(__file__).parent
+            def queued():
+                return json.loads((HERE / "queue.json").read_text()).get("candidates", [])
+            """,
+        "starter/loop.py": """
+            import json, pathlib
+            def queue(folder, name):
+                (<<pathlib.Path("search")|folder>> / "queue.json").write_text(json.dumps({"candidate": name}))
+            """,
+    },
     "broken-handoff: both names are tried": """
         def measure(rows):
             return {"acc": sum(rows) / len(rows)}

@@ -56,6 +56,7 @@ class Expressions(Builder):
     def __init__(self) -> None:
         super().__init__()
         self.outer_names: set[str] = set()  # declared global or nonlocal
+        self.awaited: list[int] = []  # an `await` has no value of its own, so flow passes through it
 
     def value(self, node: ast.expr) -> int:
         if type(node) is ast.Name:
@@ -257,7 +258,8 @@ class Expressions(Builder):
         return self.add("star", "", (self.value(node.value),), node)
 
     def _await(self, node: ast.Await) -> int:
-        return self.value(node.value)
+        self.awaited.append(row := self.value(node.value))
+        return row
 
     def _yield(self, node: ast.Yield | ast.YieldFrom) -> int:
         given = self.value(node.value) if node.value else self.constant(None, node)

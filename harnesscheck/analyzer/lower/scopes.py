@@ -73,7 +73,9 @@ class Lowering(Control):
         self.captured: set[str] = set()  # names that inner scopes read and do not define
         file.scopes.append(None)
 
-    def finish(self, line: int, end_line: int, decorators: tuple[str, ...] = (), returns: str = "") -> None:
+    def finish(
+        self, line: int, end_line: int, decorators: tuple[str, ...] = (), returns: str = "", is_async: bool = False
+    ) -> None:
         exports = {} if self.kind == "function" else {name: self.force(now) for name, now in self.variables.items()}
         columns = list(zip(*self.rows, strict=True)) or [()] * 8
         keys = set(zip(columns[0], columns[1], strict=True))
@@ -81,8 +83,9 @@ class Lowering(Control):
         keys.update(("condition", condition[0]) for condition in self.conditions)
         for op, name in sorted(keys):  # in one order whatever the hash seed
             self.file.note(op, name, self.number)
-        body = marshal.dumps((columns, self.conditions, exports, sorted(self.captured), self.unreachable))
-        self.file.scopes[self.number] = (self.name, self.kind, self.parent, line, end_line, decorators, returns, body)
+        body = marshal.dumps((columns, self.conditions, exports, sorted(self.captured), self.unreachable, self.awaited))
+        header = self.name, self.kind, self.parent, line, end_line, decorators, returns, is_async
+        self.file.scopes[self.number] = (*header, body)
 
     def statement(self, node: ast.stmt) -> None:
         if lower_it := _LOWER.get(type(node)):
@@ -92,7 +95,7 @@ class Lowering(Control):
         call = node.value.value if isinstance(node.value, ast.Await) else node.value
         if isinstance(call, ast.Constant) or self._exit(call, node):
             return
-        row = self.value(call)
+        row = self.value(node.value)
         if isinstance(call, ast.Call) and self.rows[row][1] not in MUTATORS:
             for argument in call.args:  # a bare call may fill the list that it is handed
                 if isinstance(argument, ast.Name) and self._started_empty(argument.id):
@@ -185,7 +188,7 @@ class Lowering(Control):
     def _define(self, inner: "Lowering", node: Any, op: Any, bases: tuple[int, ...], returns: str) -> None:
         decorators = node.decorator_list
         names = tuple([_spell(each.func if isinstance(each, ast.Call) else each) for each in decorators])
-        inner.finish(node.lineno, node.end_lineno, names, returns)
+        inner.finish(node.lineno, node.end_lineno, names, returns, isinstance(node, ast.AsyncFunctionDef))
         self.captured.update(inner.free, inner.outer_names, inner.captured.difference(inner.variables))
         args = (*bases, *[self.value(each) for each in decorators])
         header = ast.Pass(lineno=node.lineno, end_lineno=node.lineno)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from posixpath import basename
+from posixpath import basename, dirname
 
 from harnesscheck.analyzer.flow.fields import FieldUse, accesses_of, fields
 from harnesscheck.analyzer.flow.files import Access, accesses
@@ -31,12 +31,23 @@ def exchanges(program: Program) -> list[Exchange]:
 def _by_path(program: Program) -> Iterator[Exchange]:
     """The two name one file, or take its path from one place."""
     for reader in (each for each in accesses(program) if each.mode == "reads" and not is_shipped(program, each.file)):
-        writers = [each for each in accesses_of(program, reader.file) if each.mode == "writes"]
+        same = accesses_of(program, reader.file)
+        writers = [each for each in same if each.mode == "writes" and not _is_kept_apart(reader, each)]
         if not writers and (source := _path_source(program, reader)):
             writers = _writers_by_source(program, reader.file).get(source, [])
         if writes := _all_fields(program, writers):
             reads = [(use.field, use.value) for use in fields(program, reader).uses]
             yield Exchange(reads, writes, reader.file or "the stored file", True)
+
+
+def _is_kept_apart(reader: Access, writer: Access) -> bool:
+    """The reader keeps the file in its own folder, and a program elsewhere only uses the same name."""
+    home = f"{dirname(reader.site.scope.path)}/"
+    return (
+        reader.file.startswith(home)
+        and not writer.file.startswith(home)
+        and not writer.site.scope.path.startswith(home)
+    )
 
 
 @once_each

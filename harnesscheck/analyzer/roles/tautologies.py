@@ -7,7 +7,7 @@ from itertools import permutations
 from harnesscheck.analyzer.effects import processes, raises_on_failure
 from harnesscheck.analyzer.flow.downstream import downstream
 from harnesscheck.analyzer.link.names import Bound
-from harnesscheck.analyzer.program import Program, once_each
+from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.spelling import name_of, place, spell
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.verdicts import is_check, polarity, word_verdict
@@ -129,25 +129,8 @@ def _unawaited_checks(program: Program) -> Iterator[Tautology]:
     )
     for check in (each for each in checks if each.kind == "function" and not each.decorators):
         for call in (link.call for link in program.links.incoming(check) if link.direct):
-            if (not call.users or is_only_tested(call)) and _is_unawaited(program, call, check):
+            if (not call.users or is_only_tested(call)) and check.is_async and not call.is_awaited:
                 yield Tautology(call, f"`{check.name}` is not awaited, so it never runs", (check.at("a coroutine"),))
-
-
-def _is_unawaited(program: Program, call: Value, function: Scope) -> bool:
-    """The value graph does not tell a coroutine from its result, so this goes back to the source."""
-    if not _lines(program, function.path)[function.line - 1].lstrip().startswith("async "):
-        return False
-    uses = (call, *call.users, *(use for user in call.users if user.op == "bind" for use in user.users))
-    lines = _lines(program, call.scope.path)
-    opened = (
-        lines[each.line - 1] + lines[each.line - 2] * lines[each.line - 2].rstrip().endswith("(") for each in uses
-    )
-    return not any("await" in text for text in opened)
-
-
-@once_each
-def _lines(program: Program, path: str) -> list[str]:
-    return program.snapshot.text(path).split("\n")
 
 
 def _uncalled_methods(program: Program) -> Iterator[Tautology]:
