@@ -34,6 +34,7 @@ def render(report: Report) -> str:
         results.append(_result(finding, report.subject.folder) | details)
     driver = {"name": "harnesscheck", "version": VERSION, "rules": [_rule(rule, pages.get(rule)) for rule in rules]}
     run: Json = {"tool": {"driver": driver}, "invocations": [_invocation(report)], "results": results}
+    run["columnKind"] = "unicodeCodePoints"  # required of any tool that reads text
     if report.subject.url and report.subject.revision:
         address = quote(report.subject.url, safe=":/", errors="replace")
         run["versionControlProvenance"] = [{"repositoryUri": address, "revisionId": report.subject.revision}]
@@ -55,8 +56,10 @@ def _result(finding: Finding, folder: str) -> Json:
     remarks = (f"{label}: {text}" for label, text in summary.remarks(finding))
     result: Json = {"ruleId": finding.rule, "level": _LEVELS[finding.level]}
     result["message"] = _message(finding.message, *remarks)
-    if steps := [_location(step, folder) for step in finding.evidence]:
-        result["locations"] = steps[:1]
+    steps = [_location(step, folder) for step in finding.evidence]
+    # Code scanning refuses the whole log if one result has no location.
+    result["locations"] = steps[:1] or [_location(Evidence(".", 0, 0), folder)]
+    if steps:
         result["codeFlows"] = [{"threadFlows": [{"locations": [{"location": step} for step in steps]}]}]
     return result
 
@@ -72,7 +75,7 @@ def _invocation(report: Report) -> Json:
         {
             "level": "error" if each in crashed else "warning",
             "message": _message(f"{each.path} was not read: {each.reason}"),
-            "locations": [_location(Evidence(each.path, 0, 0), report.subject.folder)],
+            "locations": [] if each in crashed else [_location(Evidence(each.path, 0, 0), report.subject.folder)],
         }
         for each in report.coverage.skipped
     ]

@@ -196,3 +196,11 @@ def test_sarif_of_a_run_in_which_a_rule_crashed_is_unsuccessful(full_report):
 
     assert (invocation["executionSuccessful"], notice["level"]) == (False, "error")
     assert notice["message"]["text"].endswith(r"a \\\[link\\\](https://a.test)")
+
+
+def test_sarif_places_even_a_finding_that_has_no_evidence(full_report):
+    report = full_report()
+    report = replace(report, findings=(replace(report.findings[0], evidence=()),))
+    (run,) = json.loads(render(report, "sarif"))["runs"]
+
+    assert (len(run["results"][0]["locations"]), run["columnKind"]) == (1, "unicodeCodePoints")
