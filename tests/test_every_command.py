@@ -13,6 +13,7 @@ import pytest
 from click.testing import CliRunner
 
 from harnesscheck.cli import main
+from harnesscheck.sources.baseline import baseline_text
 
 PROJECT = Path(__file__).parents[1]
 GATE = """\
@@ -268,6 +269,7 @@ def test_a_remote_that_wants_a_password_is_refused_without_a_prompt(tree):
 @every_command
 def test_output_never_replaces_an_input(name, tree, run, tmp_path):
     root = tree({"gate.py": GATE, "README.md": "It says: Analysed 1 Python file, 9 lines.", "data.json": "{}"})
+    tree({"__init__.py": "", "harnesscheck-baseline.json": baseline_text([])})
     own = tree({"claims.yaml": CLAIMS, "profile": "mine"}, "own")
     (root / "report.json").symlink_to(own / "profile")
     inputs = [*root.iterdir(), own / "claims.yaml"]

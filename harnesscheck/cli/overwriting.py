@@ -50,7 +50,9 @@ def _would_be_lost(file: Path) -> bool:
     text = existing_text(file)
     if _OPENING.search(text, 0, 600) or (text.startswith("---") and f"\n{VERIFICATION_MARK}" in text):
         return False
-    return bool(text) and (file.suffix.lower() in _QUOTING or not _PLAIN_REPORT.search(text))
+    if not text:  # as `mktemp` leaves it; but an empty `__init__.py` means something
+        return file.suffix == ".py" and file.exists()
+    return file.suffix.lower() in _QUOTING or not _PLAIN_REPORT.search(text)
 
 
 def _real(path: str | Path) -> Path:
