@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from harnesscheck import HarnesscheckError
+from harnesscheck import HarnesscheckError, review
 from harnesscheck.sources.target import open_target
 from harnesscheck.types.errors import UnreadableError
 
@@ -40,3 +40,21 @@ def test_only_ignore_files_inside_the_target_count_and_tracked_files_are_read(tr
     tree({".gitignore": "*.py\n", "sub/.gitignore": "kept.py\nbuild/\n", "sub/new.py": "", "sub/build/x.py": ""})
     with open_target(root / "sub") as snapshot:
         assert snapshot.paths == (".gitignore", "kept.py", "new.py")
+
+
+@pytest.mark.parametrize(
+    ("remote", "address"),
+    [
+        ("https://me:secret@example.com:8443/team/harness.git?token=secret", "https://example.com:8443/team/harness"),
+        ("ssh://git@example.com:2222/team/harness.git", "https://example.com/team/harness"),
+        ("ssh://example.com/team/harness/", "https://example.com/team/harness"),
+        ("org-12@example.com:team/harness.git", "https://example.com/team/harness"),
+        ("/srv/harness.git", None),
+    ],
+)
+def test_the_address_of_each_form_of_remote(tree, commit, remote, address):
+    root = tree({"main.py": ""})
+    commit(root)
+    with (root / ".git/config").open("a") as config:
+        config.write(f'[remote "origin"]\n  url = {remote}\n')
+    assert review(root, rules=[]).subject.url == address

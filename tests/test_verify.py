@@ -168,6 +168,29 @@ def test_windows_line_ends_and_marks_change_nothing(records, source):
     assert (report.records, report.quotes, report.findings) == (expected.records, expected.quotes, expected.findings)
 
 
+@pytest.mark.parametrize(
+    ("pattern", "typed", "status", "said"),
+    [
+        (r": (sha256:\w+)$", r': "\1"', 0, ""),
+        (r"^> --- ", "> — ", 0, ""),
+        (r"^(#+) ", "\\1\xa0", 0, ""),
+        (r"^#{2,3} .*", lambda found: found[0].title(), 0, ""),
+        (r"^- ", "* ", 1, "no other bullet"),
+        (r"^Label:", "label:", 1, "must start exactly `Label:`"),
+        (r"\A", "\n", 1, "on line 1"),
+        (r"(?<=sha256:)\w+", lambda found: found[0].upper(), 2, "in lower case"),
+    ],
+)
+def test_records_as_people_type_them_read_the_same_or_name_the_cause(records, source, pattern, typed, status, said):
+    for file in records.glob("*.md"):
+        file.write_text(re.sub(pattern, typed, file.read_text("utf-8"), flags=re.MULTILINE), "utf-8")
+
+    result = run("verify", records, "--source", source, "--format", "json")
+
+    assert result.exit_code == status and said in result.output
+    assert status == 2 or [each["status"] for each in json.loads(result.stdout)["quotes"]] == ["found"] * 8
+
+
 def test_the_manifest_is_checked_and_absent_members_are_unread(records, source):
     hashes = {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in records.iterdir()}
     members = {name: {"sha256": value} for name, value in (hashes | {"workflow.md": "0" * 64}).items()}

@@ -67,7 +67,8 @@ def json_schema(forms: Forms) -> str:
 
 
 def read_claims(name: str, text: str, forms: Forms) -> Declared:
-    return _Reader(name, unix_lines(text), forms).read()
+    # YAML 1.1 ends a line at these too, which no editor does.
+    return _Reader(name, re.sub("[\x85\u2028\u2029]", " ", unix_lines(text)), forms).read()
 
 
 def _form(name: str, doc: str, fields: list[Any]) -> type[Form]:

@@ -18,6 +18,11 @@ DEEPEST_YAML = 100
 _CHARACTERS_A_VALUE = 64  # a long text counts as several values
 _JSON_GAP = re.compile(r"[\s,:]*")
 _LINE_END = re.compile(r"\r\n?|\n")
+_YAML_SLIPS = {
+    r"^ *\t": "indent with spaces, not tabs",
+    r"^[ \xa0]*\xa0|[:-]\xa0": "replace the no-break spaces with plain ones",
+    r"^```": "remove the Markdown fence",
+}
 
 
 def parse_json(text: str, first_line: int = 1) -> Any:
@@ -25,7 +30,9 @@ def parse_json(text: str, first_line: int = 1) -> Any:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
-        raise UnreadableError(f"not valid JSON: {error.msg} (line {first_line + error.lineno - 1})") from error
+        found = text[error.pos : error.pos + 20].partition("\n")[0].strip()
+        problem = f"{error.msg.removesuffix(' at')} at {f'`{found}`' if found else 'the end'}"
+        raise UnreadableError(f"not valid JSON: {problem} (line {first_line + error.lineno - 1})") from error
     except (RecursionError, ValueError) as error:
         raise UnreadableError("JSON that is nested too deeply, or has a number that is too long") from error
 
@@ -33,6 +40,8 @@ def parse_json(text: str, first_line: int = 1) -> Any:
 def json_lines(text: str | Iterable[str]) -> Iterator[tuple[int, Any]]:
     """Each row with its line, parsed as it is asked for."""
     for number, line in enumerate(io.StringIO(text, newline=None) if isinstance(text, str) else text, 1):
+        if line.strip() in ("[", "{"):
+            raise UnreadableError(f"not valid JSON Lines: the value on line {number} runs over several lines")
         if line.strip():
             yield number, parse_json(line.rstrip(), number)
 
@@ -57,14 +66,18 @@ def json_item_lines(text: str) -> Iterator[int]:
 
 
 def parse_yaml(text: str, *, strict: bool = False) -> Any:
-    """One document. Dates stay text and tags are ignored. `strict` refuses a key that is given twice."""
+    """One document. Dates stay text and tags are ignored.
+
+    `strict` is for what people write to us: it refuses a key that is given twice, and keeps `0.80`, `010`, `1:30` and
+    `no` as text, which YAML 1.1 would turn into 0.8, 8, 90 and false.
+    """
     import yaml
 
     node = yaml_node(text, strict=strict)
     try:
-        return None if node is None else _loader()("").construct_document(node)
+        return None if node is None else _loader(as_typed=strict)("").construct_document(node)
     except (yaml.YAMLError, ValueError, LookupError) as error:
-        raise _not_yaml(error) from error
+        raise _not_yaml(error, text) from error
 
 
 def yaml_node(text: str, *, strict: bool = False) -> "yaml.Node | None":
@@ -75,7 +88,7 @@ def yaml_node(text: str, *, strict: bool = False) -> "yaml.Node | None":
         _check_size(text)
         node: yaml.Node | None = yaml.compose(text, _loader())
     except yaml.YAMLError as error:
-        raise _not_yaml(error) from error
+        raise _not_yaml(error, text) from error
     if strict and node:
         _check_keys(node)
     return node
@@ -112,7 +125,7 @@ def _past_gap(text: str, position: int) -> int:
 
 
 @cache
-def _loader() -> Any:
+def _loader(*, as_typed: bool = False) -> Any:
     import yaml
 
     loader: Any = type("Loader", (getattr(yaml, "CSafeLoader", yaml.SafeLoader),), {})
@@ -122,6 +135,13 @@ def _loader() -> Any:
 
     for tag in (None, *(f"tag:yaml.org,2002:{name}" for name in ("timestamp", "binary", "set", "omap", "pairs"))):
         loader.add_constructor(tag, untagged)
+
+    def number_or_text(self: Any, node: yaml.Node) -> Any:
+        text = self.construct_scalar(node)
+        return int(text) if re.fullmatch(r"0|-?[1-9][0-9_]{0,20}", text) else text
+
+    for name in ("int", "float", "bool") if as_typed else ():
+        loader.add_constructor(f"tag:yaml.org,2002:{name}", number_or_text)
     return loader
 
 
@@ -166,9 +186,13 @@ def _check_keys(node: "yaml.Node") -> None:
         _check_keys(value)
 
 
-def _not_yaml(error: Exception) -> UnreadableError:
+def _not_yaml(error: Exception, text: str) -> UnreadableError:
     mark = getattr(error, "problem_mark", None)
     problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
     if problem.startswith("but "):  # PyYAML puts the first half of the sentence elsewhere
         problem = f"{getattr(error, 'context', '')}, {problem}"
-    return UnreadableError(f"not valid YAML: {problem}" + (f" (line {mark.line + 1})" if mark else ""))
+    if mark:
+        nearby = "\n".join(_LINE_END.split(text)[max(mark.line - 1, 0) : mark.line + 1])
+        hints = (hint for sign, hint in _YAML_SLIPS.items() if re.search(sign, nearby, re.MULTILINE))
+        problem = "; ".join([f"{problem} (line {mark.line + 1})", *hints])
+    return UnreadableError(f"not valid YAML: {problem}")

@@ -3,9 +3,13 @@
 import codecs
 import posixpath
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from harnesscheck.sources.markdown import unix_lines
 from harnesscheck.types.errors import UnreadableError
+
+if TYPE_CHECKING:
+    from unidiff.patch import PatchedFile
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,18 +26,18 @@ def parse_diff(text: str) -> list[Change]:
 
     text = unix_lines(text)
     try:
-        files = PatchSet(text)
-    except UnidiffParseError as error:
+        return [_change(file, text) for file in PatchSet(text)]
+    except (UnidiffParseError, ValueError) as error:
         raise UnreadableError(f"not a valid unified diff: {str(error).strip()}") from error
-    changes = []
-    for file in files:
-        lines = [line for hunk in file for line in hunk]
-        names = (name for name in (file.source_file, file.target_file) if name and name != "/dev/null")
-        first = text.count("\n", 0, max(text.find(file.source_file), 0)) + 1
-        added = tuple((line.diff_line_no or first, line.value) for line in lines if line.is_added)
-        start = (lines[0].diff_line_no or first) if lines else first
-        changes.append(Change(tuple(dict.fromkeys(map(_path, names))), start, added, file.is_binary_file))
-    return changes
+
+
+def _change(file: "PatchedFile", text: str) -> Change:
+    lines = [line for hunk in file for line in hunk]
+    names = (name for name in (file.source_file, file.target_file) if name and name != "/dev/null")
+    first = text.count("\n", 0, max(text.find(file.source_file), 0)) + 1
+    added = tuple((line.diff_line_no or first, line.value) for line in lines if line.is_added)
+    start = (lines[0].diff_line_no or first) if lines else first
+    return Change(tuple(dict.fromkeys(map(_path, names))), start, added, file.is_binary_file)
 
 
 def _path(name: str) -> str:

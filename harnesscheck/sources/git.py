@@ -29,7 +29,11 @@ _STREAMING = ("-c", f"core.bigFileThreshold={LARGEST_FILE}")  # or git holds a b
 _ABSENT = "its content is absent from the repository"
 _MOST_LINKS = 8  # in a chain
 LONGEST_COMMAND = 120  # seconds
-_REMOTE = re.compile(r"(?:https?://(?:[^/]*@)?|ssh://[^/]*@|\w+@)([\w.-]+)[:/](.+?)(?:\.git)?/?")
+_REMOTES = (  # only a web address has the port of the web pages
+    r"https?://(?:[^/]*@)?([\w.:-]+)/",
+    r"(?:ssh|git)://(?:[^/]*@)?([\w.-]+)(?::\d+)?/",
+    r"[\w.-]+@([\w.-]+):/?",
+)
 
 
 class Repository:
@@ -100,8 +104,9 @@ class Repository:
 
     def web_address(self) -> str | None:
         """The origin's address, without any credentials."""
-        remote = _REMOTE.fullmatch(self.run("config", "--default", "", "--get", "remote.origin.url").strip())
-        return f"https://{remote[1]}/{remote[2]}" if remote else None
+        url = self.run("config", "--default", "", "--get", "remote.origin.url").strip()
+        forms = (re.fullmatch(rf"{host}([^?#]+?)(?:\.git)?/?(?:[?#].*)?", url) for host in _REMOTES)
+        return next((f"https://{found[1]}/{found[2]}" for found in forms if found), None)
 
 
 def is_bare(folder: Path) -> bool:

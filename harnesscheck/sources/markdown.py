@@ -1,6 +1,7 @@
 """Markdown as blocks that know their lines. Inline markup is parsed only for the blocks that are asked for it."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.rules_inline import StateInline
     from markdown_it.token import Token
 
 Kind = Literal["heading", "paragraph", "code", "html", "row"]
@@ -59,15 +61,17 @@ class Markdown:
         """The pieces of a block's or a cell's text, with this document's link definitions applied."""
         found: list[Span] = []
         offset, link, strong = 0, None, False
+        swallowed = 0  # line ends inside code spans, which the next break makes up for
         for token in _parser(inline=True).parseInline(text, self._references)[0].children or ():
             match token.type:
                 case "text" | "code_inline" | "html_inline" if token.content:
                     kind: Any = token.type.removesuffix("_inline")
                     found.append(Span(kind, token.content, offset, link, strong))
-                    offset += token.content.count("\n")
+                    offset += token.content.count("\n") + token.meta.get("breaks", 0)
+                    swallowed += token.meta.get("breaks", 0)
                 case "softbreak" | "hardbreak":
-                    found.append(Span("text", "\n", offset, link, strong))
-                    offset += 1
+                    found.append(Span("text", "\n" * (1 + swallowed), offset, link, strong))
+                    offset, swallowed = offset + 1, 0
                 case "image":
                     found.append(Span("image", token.content, offset, str(token.attrs["src"])))
                 case "link_open" | "link_close":
@@ -87,13 +91,17 @@ class Markdown:
         found: set[str] = set()
         for block in self.blocks:
             if block.kind == "heading":
-                name = base = re.sub(r"[^\w\- ]", "", self.plain(block.text).lower()).replace(" ", "-")
+                name = base = re.sub(r"[^\w\- ]", _if_accent, self.plain(block.text).lower()).replace(" ", "-")
                 repeats = 0
                 while name in found:
                     repeats += 1
                     name = f"{base}-{repeats}"
                 found.add(name)
         return found
+
+
+def _if_accent(found: re.Match[str]) -> str:
+    return found[0] if unicodedata.category(found[0]).startswith("M") else ""
 
 
 def unix_lines(text: str) -> str:
@@ -107,6 +115,7 @@ def _parser(*, inline: bool) -> "MarkdownIt":
 
     parser = MarkdownIt().enable(["table", "strikethrough"])
     if inline:
+        parser.inline.ruler.at("backticks", _code_span)
         return parser
     # Past `maxNesting` the parser drops the rest of the document, so what lies near that depth is read as prose.
     parser.options["maxNesting"] = DEEPEST_MARKDOWN + 3
@@ -114,6 +123,19 @@ def _parser(*, inline: bool) -> "MarkdownIt":
         "table", "deep", lambda state, *at: state.level >= DEEPEST_MARKDOWN and paragraph(state, *at)
     )
     return parser.disable(["inline", "text_join"])
+
+
+def _code_span(state: "StateInline", silent: bool) -> bool:
+    """CommonMark turns the line ends in a code span into spaces, so they are counted here."""
+    if state.src[state.pos] != "`":
+        return False
+    from markdown_it.rules_inline import backtick
+
+    start, tokens = state.pos, len(state.tokens)
+    matched = backtick(state, silent)
+    if len(state.tokens) > tokens:
+        state.tokens[-1].meta["breaks"] = state.src.count("\n", start, state.pos)
+    return matched
 
 
 def _blocks(tokens: "list[Token]") -> Iterator[Block]:

@@ -94,4 +94,4 @@ def _printed(found: re.Match[str], rounded: bool) -> Printed:
     value = float(f"{digits}e{power}") * (1 if found["sign"] in ("", "+") else -1)
     exact = not (rounded or unit or "." in digits)
     step = 0 if exact else 10.0 ** (power - len(digits.partition(".")[2]))
-    return Printed(value, step / 2, found.string[found.start() : max(found.end("digits"), found.end("unit"))])
+    return Printed(value, step / 2, found.string[found.start() : max(map(found.end, ("digits", "power", "unit")))])

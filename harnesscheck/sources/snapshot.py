@@ -18,6 +18,12 @@ TOO_LARGE_TO_STREAM = f"larger than the limit of {LARGEST_STREAM // 2**30} GiB"
 LINK, SUBMODULE = "a symbolic link", "a submodule"
 
 
+def unless_pointer(opening: bytes) -> bytes:
+    if opening.startswith(b"version https://git-lfs.github.com/spec/"):
+        raise UnreadableError("only a Git LFS pointer: run `git lfs pull` and name the checkout, without --rev")
+    return opening
+
+
 class Snapshot(ABC):
     """Paths are relative and use `/`. Only a listed path can be read, so none leaves the target."""
 
@@ -43,7 +49,7 @@ class Snapshot(ABC):
         if path.endswith(".py"):
             return decode(self.read(path))
         try:
-            return self.read(path).decode("utf-8-sig")
+            return unless_pointer(self.read(path)).decode("utf-8-sig")
         except UnicodeDecodeError as error:
             raise UnreadableError(f"not UTF-8 (byte {error.start}); save it as UTF-8") from error
 

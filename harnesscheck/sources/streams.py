@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
-from harnesscheck.sources.snapshot import LARGEST_FILE, Snapshot
+from harnesscheck.sources.snapshot import LARGEST_FILE, Snapshot, unless_pointer
 from harnesscheck.types.errors import TooLargeError, UnreadableError
 
 T = TypeVar("T")
@@ -15,6 +15,7 @@ STREAMED = (".jsonl", ".ndjson", ".csv", ".tsv")
 MOST_ROWS = 1_000_000
 MOST_KEPT = LARGEST_FILE  # characters
 _LONGEST_TEXT = 120
+_CHUNK = 2**20
 
 
 def whole_or_streamed(
@@ -27,6 +28,14 @@ def whole_or_streamed(
             return stream(lambda: snapshot.lines(path))
         raise
     return parse(text)
+
+
+def file_digest(snapshot: Snapshot, path: str) -> str:
+    with snapshot.open(path) as stream:
+        total = hashlib.sha256(unless_pointer(stream.read(_CHUNK)))
+        while chunk := stream.read(_CHUNK):
+            total.update(chunk)
+    return total.hexdigest()
 
 
 def text_digest(snapshot: Snapshot, path: str) -> str:

@@ -56,8 +56,17 @@ class Table:
         for index, title in enumerate(self.header.cells, 1):
             names.append(title if title and title not in names else f"{title or 'column'} {index}")
         for row in self.rows if rows is None else rows:
-            if not row.summarises:
+            if not (row.summarises or _is_numbered_total(row)):
                 yield row.line, dict(zip(names, map(cell_value, row.cells), strict=True))
+
+
+def _is_numbered_total(row: Row) -> bool:
+    """A total whose label follows a number, such as the index that pandas writes. In lower case it is often data."""
+    return not {"Total", "TOTAL"}.isdisjoint(row.cells) and sum(isinstance(cell_value(x), str) for x in row.cells) == 1
+
+
+def _is_filled(cells: tuple[str, ...]) -> bool:
+    return any(cell.strip("-–—") for cell in cells)
 
 
 def cell_value(text: str) -> Any:
@@ -77,8 +86,8 @@ def cell_number(text: str) -> Printed | None:
 
 
 def table_of(path: str, rows: Iterable[Row], headings: tuple[str, ...] = ()) -> Table | None:
-    """Drops blank rows, titles above the header, repeats of the header and empty columns at the right."""
-    filled = [row for row in rows if any(row.cells)]
+    """Drops blank or dashed rows, titles above the header, repeats of the header and empty columns at the right."""
+    filled = [row for row in rows if _is_filled(row.cells)]
     if not filled:
         return None
     counts = [sum(map(bool, row.cells)) for row in filled]
@@ -106,7 +115,7 @@ def streamed_table(path: str, lines: Lines) -> tuple[Table, Iterator[Row]]:
         for row in rows:
             _check_width(row, table.header, width)
             cells = (*row.cells, *[""] * width)[:width]
-            if any(cells) and cells != table.header.cells:
+            if _is_filled(cells) and cells != table.header.cells:
                 yield Row(row.line, cells)
 
     return table, chain(table.rows, rest())

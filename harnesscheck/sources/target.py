@@ -14,7 +14,7 @@ from harnesscheck.sources.snapshot import Snapshot
 from harnesscheck.types.errors import HarnesscheckError
 
 Target = str | os.PathLike[str]
-_URL = re.compile(r"(https?|ssh|git|file)://|\w+@[\w.-]+:")
+_URL = re.compile(r"(https?|ssh|git|file)://|[\w.-]+@[\w.-]+:")
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR")
 # Stored credentials and keys still work, but nobody is asked for any. A stalled transfer ends after a minute.
 _UNATTENDED = {

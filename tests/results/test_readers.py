@@ -1,15 +1,18 @@
 import csv
 import io
 import json
+from contextlib import suppress
 
 import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harnesscheck.sources.data import json_line, parse_json, parse_yaml, yaml_line
+from harnesscheck.sources.data import json_line, json_lines, parse_json, parse_yaml, yaml_line
+from harnesscheck.sources.diffs import parse_diff
 from harnesscheck.sources.numbers import agree, number
 from harnesscheck.sources.pages import Page
+from harnesscheck.sources.records.member import read_member
 from harnesscheck.sources.tables import delimited_table
 from harnesscheck.sources.transcripts import page_episodes
 from harnesscheck.types.errors import UnreadableError
@@ -53,6 +56,16 @@ def test_delimited_cells_survive(cells, delimiter):
 
 
 @settings(quick, max_examples=200)
+@given(
+    st.lists(st.sampled_from([*',;\t|"\n\r\0 -a1', "1,5", "1,234", "0/0", "sep=", "Total"]), max_size=30).map("".join)
+)
+def test_any_text_is_an_even_table_or_is_refused(text):
+    with suppress(UnreadableError):
+        table = delimited_table("t.csv", text)
+        assert all(len(row) == len(table.header.cells) for _, row in table.records())
+
+
+@settings(quick, max_examples=200)
 @given(st.lists(st.sampled_from(MARKUP), max_size=30).map("".join), st.sampled_from(["p.md", "p.html"]))
 def test_any_page_has_even_tables_and_passages_on_its_lines(text, path):
     page = Page(path, text)
@@ -67,6 +80,7 @@ def test_any_page_has_even_tables_and_passages_on_its_lines(text, path):
         "task,score\na,0.5\nb,1\n",
         "task;score\r\na;0,5\r\nb;1\r\n",
         "sep=;\ntask;score\na;0.5\nb;1\n",
+        "task,score\n-,-\na,5E-01\nb,1\n",
         "Scores,\n\ntask,score\n,\na, 0.5\nb,1\nTotal,1.5\n",
         "task\tscore\ra\t50%\rb\t2/2\r",
     ],
@@ -119,3 +133,42 @@ def test_yaml_tags_build_nothing():
 def test_a_deep_list_does_not_hide_the_rest_of_the_page(depth):
     page = Page("p.md", "".join(f"{'  ' * n}- item\n" for n in range(depth)) + "\n# After\n")
     assert (page.passages()[-1].text, page.passages()[-1].line) == ("After", depth + 2)
+
+
+@pytest.mark.parametrize(
+    ("read", "text", "cause"),
+    [
+        (parse_yaml, "a:\n\tb: 1", r"line 2\); indent with spaces"),
+        (parse_yaml, "a:\xa01\nb: 2", "no-break spaces"),
+        (parse_yaml, "```yaml\na: 1\n```", "Markdown fence"),
+        (parse_json, '{\n// seed\n"a": 1}', r"at `// seed` \(line 2\)"),
+        (parse_json, "", "at the end"),
+        (parse_diff, '--- "a/\\\n+++ b/x\n@@ -1 +1 @@\n-a\n+b\n', "not a valid unified diff"),
+        (parse_diff, '--- a/x\n+++ "b/\\u4e00"\n@@ -1 +1 @@\n-a\n+b\n', "not a valid unified diff"),
+        pytest.param(parse_diff, f"--- a/x\n+++ b/x\n@@ -1 +{'9' * 5000} @@\n", "not a valid unified diff", id="long"),
+        (lambda text: list(json_lines(text)), '[\n{"a": 1}\n]', "line 1 runs over several lines"),
+    ],
+)
+def test_a_slip_of_the_hand_is_named(read, text, cause):
+    with pytest.raises(UnreadableError, match=cause):
+        read(text)
+
+
+def test_a_number_keeps_its_exponent_when_it_is_shown():
+    assert (number("8.75E-01"), number("8.75E-01").text) == (0.875, "8.75E-01")
+
+
+def test_a_total_after_an_index_is_not_data_but_a_loss_called_total_is():
+    table = delimited_table("t.csv", "n,name,value\n0,a,1\n1,total,2\n2,Total,3\n")
+    assert [row["name"] for _, row in table.records()] == ["a", "total"]
+
+
+def test_a_code_span_that_wraps_does_not_shift_the_lines_after_it():
+    member = read_member("notes.md", b"Run `python\ngate.py` on `a.py`\nand `b.py`.\n")
+    assert [(each.text, each.line) for each in member.mentions] == [("python gate.py", 1), ("a.py", 2), ("b.py", 3)]
+    assert (member.lines[-1].line, member.lines[-1].raw) == (3, "and `b.py`.")
+
+
+def test_headings_keep_their_accents_and_pasted_spaces_are_spaces():
+    member = read_member("notes.md", "## Cafe\u0301!\n\n## परिणाम\n\n##\xa0Source\xa0register\n".encode())
+    assert member.fragments == {"cafe\u0301", "परिणाम", "source-register"}

@@ -44,7 +44,8 @@ def front_matter(audit: Audit) -> Iterator[Finding]:
             yield fault(audit, Place(name, 1, ""), f"The front matter cannot be read: {member.front_error}")
             continue
         if audit.records.dialect == "linked" and (lacking := [key for key in _REQUIRED if not member.front.get(key)]):
-            yield fault(audit, Place(name, 1, ""), f"The front matter lacks {listed(lacking)}")
+            message = f"The front matter lacks {listed(lacking)}. It opens with `---` on line 1 and has lower-case keys"
+            yield fault(audit, Place(name, 1, ""), message)
         for key in ("run-id", "reviewed-boundary") if boundary else ():
             value, wanted = member.front.get(key), boundary and boundary.front.get(key)
             if value and wanted and value != wanted:

@@ -28,6 +28,7 @@ from harnesscheck.types.records import (
 LARGEST_MEMBER = 4 * 2**20
 _SUFFIXES = (".md", ".markdown")
 _BARE_PATH = re.compile(r"[\w./-]+\.[a-z]\w*(:[\d,-]+)?")
+_HASH = re.compile(r"(sha256:)?[0-9a-f]{40,64}", re.IGNORECASE)
 _ADDRESS = re.compile(r"https?://[^\s`)]+")
 
 
@@ -62,6 +63,8 @@ def read_records(location: Path) -> RecordSet:
         manifest=manifest,
         manifest_error=manifest_error,
     )
+    if _HASH.fullmatch(pinned := found.pin.revision) and pinned != pinned.lower():
+        raise HarnesscheckError(f"the records pin {pinned}: write the hash in lower case")
     if dialect == "plain":
         found = _with_files_as_records(found)
     if not (found.records or found.quotes or found.register):

@@ -34,7 +34,7 @@ class History:
 
 
 def _commits(repository: Repository, span: str, path: str) -> list[tuple[str, str]]:
-    options = "--reverse", "--topo-order", "--format=%H %s"
+    options = "--reverse", "--topo-order", "--encoding=UTF-8", "--format=%H %s"
     lines = repository.run("rev-list", *options, span, "--", f":(top,literal){repository.prefix}{path}").split("\n")
     return [
         (line[: line.index(" ")], line.partition(" ")[2][:80])

@@ -11,6 +11,7 @@ from harnesscheck.types.errors import UnreadableError
 from harnesscheck.types.records import Line, Link, Member, Mention, Quote, Record
 
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)[.!?](?:\s|$)")
+_DASHED_ATTRIBUTION = re.compile(r"\s*>\s*[—–]-?\s*(`[^`]+\.\w[^`]*`|https?://github\.com/)")
 _CONTEXT = 600  # characters of its sentence that are kept on each side of a code span
 # `SRC-1`, then only other code spans, punctuation and joining words.
 _AFTER_SOURCE = re.compile(r"(SRC-\d+)(?:`[^`]*`|[\s,:;(`]|\band\b|\bin\b|\bat\b|\bimplementation\b)*+$")
@@ -22,7 +23,7 @@ def read_member(name: str, data: bytes) -> Member:
     except UnicodeDecodeError as error:
         raise UnreadableError(f"not UTF-8 (byte {error.start}); save it as UTF-8") from error
     # Quoted source is not Markdown: it can hold headings, ids and fences of its own.
-    document = Markdown("\n".join("" if _is_quoted(line) else line for line in raw))
+    document = Markdown("\n".join("" if _is_quoted(line) else line for line in raw).replace("\xa0", " "))
     reader = _Reader(name, raw, document)
     for block in document.blocks:
         reader.read(block)
@@ -135,11 +136,16 @@ class _Reader:
             text = line.lstrip()[1:]
             if number in self.fenced or not _is_quoted(line):
                 run = []
-            elif not text.lstrip().startswith("---"):
+            elif not (text.lstrip().startswith("---") or self._closes_with_dash(number)):
                 run.append(text.removeprefix(" "))
             else:
                 yield Quote(self.name, number, record, "\n".join(run), syntax.attribution(text))
                 run = []
+
+    def _closes_with_dash(self, number: int) -> bool:
+        """Editors turn `---` into a dash, and the quotation must not go unchecked for that."""
+        is_last = not any(map(_is_quoted, self.raw[number : number + 1]))
+        return is_last and bool(_DASHED_ATTRIBUTION.match(self.raw[number - 1]))
 
 
 def _written(span: Span) -> str:

@@ -3,14 +3,13 @@
 import hashlib
 import json
 import re
-from io import BufferedReader
-from typing import Any, cast
+from typing import Any
 
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.results.queries import UndecidedError
 from harnesscheck.analyzer.results.stored import matching
 from harnesscheck.rules.claims.data.selection import Selection, predicate, refuted, select, supported
-from harnesscheck.sources.streams import text_digest
+from harnesscheck.sources.streams import file_digest, text_digest
 from harnesscheck.types.claims import Ruling
 from harnesscheck.types.errors import UnreadableError
 from harnesscheck.types.findings import Evidence
@@ -54,8 +53,7 @@ def _whole(program: Program, paths: list[str]) -> str:
     if len(paths) > 1:
         raise UndecidedError(f"the pattern matches {len(paths)} files: name one, or give a `query`")
     try:
-        with program.snapshot.open(paths[0]) as stream:
-            return hashlib.file_digest(cast(BufferedReader, stream), "sha256").hexdigest()
+        return file_digest(program.snapshot, paths[0])
     except UnreadableError as error:
         raise UndecidedError(f"{paths[0]} cannot be read: {error}") from error
 
