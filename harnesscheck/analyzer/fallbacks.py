@@ -5,24 +5,35 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Literal
 
-from harnesscheck.analyzer.effects import is_announcement, is_logging
-from harnesscheck.analyzer.flow.constants import UNKNOWN, Known, show
+from harnesscheck.analyzer.effects import asks_model, is_announcement, is_logging
+from harnesscheck.analyzer.flow.constants import FALSY, UNKNOWN, Known, show
 from harnesscheck.analyzer.flow.scenario import Scenario
 from harnesscheck.analyzer.flow.what_if import Effect, arms_of, what_if, what_if_taken, what_if_test
 from harnesscheck.analyzer.libraries import EXIT_STATUS_FIELDS
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.spelling import name_of, spell
 from harnesscheck.analyzer.values import Condition, Scope, Value
-from harnesscheck.analyzer.verdicts import word_verdict
-from harnesscheck.analyzer.vocabulary.verdicts import REQUIREMENTS
-from harnesscheck.analyzer.vocabulary.words import last_word, terms
+from harnesscheck.analyzer.verdicts import polarity, word_verdict
+from harnesscheck.analyzer.vocabulary.scores import ASKED, BROKE, is_score_name
+from harnesscheck.analyzer.vocabulary.verdicts import CHECKER, CHECKLIST, NEEDED, REQUIREMENTS
+from harnesscheck.analyzer.vocabulary.words import last_word, mentions, terms, words
 from harnesscheck.types.findings import Evidence
 
 Kind = Literal[
-    "error", "failed process", "no match", "unrecognised", "unknown kind", "no file", "no key", "unmeasured", "none"
+    "error",
+    "gathered error",
+    "failed process",
+    "no match",
+    "unrecognised",
+    "unknown kind",
+    "no file",
+    "no key",
+    "unmeasured",
+    "unavailable",
+    "none",
 ]
 MATCHES = ("search", "match", "fullmatch")
-STATUSES = (*EXIT_STATUS_FIELDS, "status_code")
+STATUSES = (*EXIT_STATUS_FIELDS, "status_code", "ok")
 FILE_TESTS = ("exists", "isfile", "is_file", "isdir", "is_dir", "which")
 _INCIDENTAL = terms(
     "str len strip lower get isinstance Path startswith endswith split rsplit rstrip format join append"
@@ -70,6 +81,34 @@ def _errors(program: Program, scope: Scope) -> Iterator[Fallback]:
             ends = [end.when for end in scope.returns if end.when and _falls_through_to(handler, end)]
             for branch in dict.fromkeys([handler, *ends]):
                 yield Fallback("error", when, place, handler, _if_taken(program, branch))
+            for read, known in _attributes_left(handler):
+                yield Fallback("error", when, place, handler, _if_it_is(program, read, known))
+
+
+def _attributes_left(handler: Condition) -> Iterator[tuple[Value, Known]]:
+    """After `self.score = 0.0` in a handler, the next read of it outside the handler."""
+    for store in handler.body if not handler.ending else ():
+        if store.op == "setattr" and store.args[0].is_self and store.args[1].op == "const":
+            reads = (each for each in handler.scope.find("attr", store.name) if each.index > store.index)
+            if read := next((each for each in reads if each.when is handler.parent), None):
+                yield read, store.args[1].const
+
+
+def _gathered_errors(program: Program, scope: Scope) -> Iterator[Fallback]:
+    """`isinstance(result, Exception)`, as after `gather(..., return_exceptions=True)`."""
+    for test in scope.find("call", "isinstance"):
+        arms = [arm for arm in scope.conditions if arm.kind == "if" and arm.test is test]
+        is_kept = any(
+            each.op in ("bind", "update") and test.args[1] in each.ancestors()
+            for arm in arms
+            if arm.ending == "continue"
+            for each in arm.body
+        )
+        if test.args[-1].name in ("Exception", "BaseException") and not is_kept:
+            place = test.at("the error is a value here")
+            yield Fallback(
+                "gathered error", f"`{spell(test.args[1])}` is an exception", place, test, _if_tested(program, test)
+            )
 
 
 def _what_raises(attempt: Condition) -> str:
@@ -95,11 +134,14 @@ def _falls_through_to(handler: Condition, end: Value) -> bool:
 def _failed_processes(program: Program, scope: Scope) -> Iterator[Fallback]:
     for status in scope.find("attr", *STATUSES):
         if tests := [user for user in status.users if user.op in ("compare", "test", "not", "choice")]:
+            known: Known
             if status.name in EXIT_STATUS_FIELDS:
                 # Where 1 is an answer, as it is from grep and pytest, 2 is the failure.
                 known, what = 2 if any(each.args[-1].const == 1 for each in tests) else 1, "the process"
+            elif status.name == "status_code" or last_word(name_of(status.args[0])) in ("r", "resp", "response"):
+                known, what = FALSY if status.name == "ok" else 500, "the request"
             else:
-                known, what = 500, "the request"
+                continue
             place = status.at(f"{what} has failed")
             yield Fallback("failed process", f"{what} fails", place, status, _if_it_is(program, status, known))
 
@@ -112,37 +154,53 @@ def _no_matches(program: Program, scope: Scope) -> Iterator[Fallback]:
 
 
 def _unrecognised(program: Program, scope: Scope) -> Iterator[Fallback]:
-    """What is left when a reply has been searched for both a passing and a failing word."""
+    """What is left when a reply has been searched for a failing word, or for both that and a passing one."""
+    when = "the reply has none of the expected words"
     arms = (arm for arm in scope.conditions if arm.kind == "unless")
     sought = {arm: verdicts for arm in arms if arm.test and (verdicts := _verdict_words(arm.test) - {None})}
     for arm, verdicts in sought.items():
         is_last = not any(other.parent is arm for other in sought)
-        if arm.parent in sought and arm.parent and len(verdicts | sought[arm.parent]) == 2 and is_last:
-            place = arm.at("the last word that is recognised")
+        earlier = sought.get(arm.parent, set()) if arm.parent else set()
+        seeks_both = bool(earlier) and len(verdicts | earlier) == 2
+        if is_last and seeks_both:
             yield Fallback(
-                "unrecognised", "the reply has none of the expected words", place, arm, _if_taken(program, arm)
+                "unrecognised", when, arm.at("the last word that is recognised"), arm, _if_taken(program, arm)
             )
+    for test in filter(_searches_a_reply, scope.find("compare", "in", "not in")):
+        place = test.at("only the failing word is looked for")
+        yield Fallback("unrecognised", when, place, test, _if_tested(program, test, test.name == "not in"))
+
+
+def _searches_a_reply(test: Value) -> bool:
+    """`"FAIL" in reply`, of a model's reply or in a function that reads a verdict."""
+    word, reply = test.args
+    if word_verdict(word.const) is not False or mentions(word.name, BROKE) or reply.bare.op in ("list", "set", "comp"):
+        return False
+    if any(word_verdict(each.args[0].const) for each in test.scope.find("compare", "in")):
+        return False  # the passing word is looked for too
+    calls = (each for each in reply.ancestors() if each.op == "call")
+    return mentions(test.scope.name, CHECKER) or any(mentions(_callee(call), ASKED) for call in calls)
 
 
 def _unknown_kinds(program: Program, scope: Scope) -> Iterator[Fallback]:
     """What is left when a check has looked for each kind of assertion that it knows."""
-    for end in scope.returns:
-        arms = list(takewhile(lambda arm: arm.kind == "unless" and _names_a_kind(arm), end.conditions))
+    for last in filter(_names_a_kind, scope.conditions):
+        arms = list(takewhile(_names_a_kind, last.chain()))
         tested = {spell(arm.test.args[0]) for arm in arms if arm.test}
-        if len(arms) > 1 and len(tested) == 1 and all(_computes_its_result(arm) for arm in arms):
+        is_last = not any(other.parent is last and _names_a_kind(other) for other in scope.conditions)
+        if is_last and len(arms) > 1 and len(tested) == 1 and all(map(_computes_its_result, arms)):
             when = f"`{tested.pop()}` is none of the known kinds"
-            yield Fallback(
-                "unknown kind", when, arms[0].at("the last known kind"), arms[0], _if_taken(program, arms[0])
-            )
+            yield Fallback("unknown kind", when, last.at("the last known kind"), last, _if_taken(program, last))
 
 
 def _names_a_kind(arm: Condition) -> bool:
     test = arm.test
-    return bool(test and test.op == "compare" and test.name == "==" and test.args[1].name)
+    return bool(arm.kind == "unless" and test and test.op == "compare" and test.name == "==" and test.args[1].name)
 
 
 def _computes_its_result(arm: Condition) -> bool:
-    return any(end.when is arm.twin and end.args[0].op != "const" for end in arm.scope.returns)
+    results = (each for each in arm.twin.body if each.op in ("return", "bind")) if arm.twin else ()
+    return any(each.args[0].op != "const" and (each.op == "return" or polarity(each.name)) for each in results)
 
 
 def _verdict_words(test: Value) -> set[bool | None]:
@@ -159,7 +217,7 @@ def _missing_files(program: Program, scope: Scope) -> Iterator[Fallback]:
 
 def _missing_keys(program: Program, scope: Scope) -> Iterator[Fallback]:
     for call in scope.find("call", "get", "getattr", "pop"):
-        if (default := call.default) and (lookup := call.lookup):
+        if (default := default_of(call)) and (lookup := call.lookup):
             known = Scenario(program, scope).value(default)
             if known not in (UNKNOWN, None):
                 when = f"`{name_of(call) or spell(call.args[-2])}` is missing from `{spell(lookup[0])}`"
@@ -167,31 +225,88 @@ def _missing_keys(program: Program, scope: Scope) -> Iterator[Fallback]:
                 yield Fallback("no key", when, place, call, _if_it_is(program, call, known))
 
 
+def default_of(lookup: Value) -> Value | None:
+    """The `x` of `get(key, x)` or of `get(key) or x`."""
+    instead = (user.args[-1] for user in lookup.users if user.op == "or" and user.args[0] is lookup)
+    return lookup.default or next(instead, None)
+
+
+def _absent_results(program: Program, scope: Scope) -> Iterator[Fallback]:
+    """`statuses.get(test) == "FAILED"`, which a test that never ran is not."""
+    for test in scope.find("compare", "==", "in"):
+        found = test.args[0].bare
+        is_item = found.name == "get" and len(found.positional) == 1 and found.args[1].bare.op == "element"
+        if is_item and _verdict_words(test.args[1]) == {False}:
+            when = f"`{spell(found.args[1])}` is missing from `{spell(found.args[0])}`"
+            yield Fallback(
+                "unmeasured", when, test.at("only a reported failure counts"), found, _if_it_is(program, found, None)
+            )
+
+
+def _unmeasured(program: Program, scope: Scope) -> Iterator[Fallback]:
+    yield from _unmet_requirements(program, scope)
+    yield from _absent_results(program, scope)
+
+
 def _unmet_requirements(program: Program, scope: Scope) -> Iterator[Fallback]:
     """A loop over what is required passes over one for which it has no measurement."""
-    for skip in scope.find("continue"):
-        arm = skip.when
-        loop = arm.parent if arm and arm.kind == "if" else None
-        if arm and arm.test and loop and loop.kind == "for" and loop.test and _is_absence(arm.test, loop):
+    for test in scope.find("compare", "in", "not in", "is", "is not"):
+        loop = next((each for each in test.conditions if each.kind == "for"), None)
+        if loop and loop.test and (item := _item_sought(test, loop)):
             names = (name_of(each) for each in (loop.test, *loop.test.args[:1]))
-            if any(last_word(name) in REQUIREMENTS for name in names):
-                when = f"`{spell(arm.test)}`"
-                yield Fallback(
-                    "unmeasured", when, arm.at("the requirement is passed over"), arm, _if_tested(program, arm.test)
-                )
+            if any(last_word(name) in REQUIREMENTS | CHECKLIST for name in names):
+                effects = _if_tested(program, test, test.name in ("not in", "is"))
+                when = f"nothing is found for `{spell(item)}`"
+                yield Fallback("unmeasured", when, test.at("the requirement is passed over"), test, effects)
 
 
-def _if_tested(program: Program, test: Value) -> Callable[[], list[Effect]]:
-    return lambda: what_if_test(program, test, True)
+def _if_tested(program: Program, test: Value, holds: bool = True) -> Callable[[], list[Effect]]:
+    return lambda: what_if_test(program, test, holds)
 
 
-def _is_absence(test: Value, loop: Condition) -> bool:
-    """The loop's item is not among some others, or looking it up there gave None."""
-    if test.op != "compare" or test.name not in ("not in", "is"):
+def _item_sought(test: Value, loop: Condition) -> Value | None:
+    """The loop's item, or its field, where the test asks whether it is among some others or was found there."""
+    found = test.args[0]
+    if test.name in ("is", "is not"):
+        if found.bare.name != "get" or len(found.bare.positional) != 1:
+            return None
+        found = found.bare.args[1]
+    elif test.args[1].bare.op not in ("param", "attr", "call", "name") or test.args[1].name.isupper():
+        return None
+    root = found.bare
+    while root.lookup:
+        root = root.lookup[0].bare
+    return found if root.op in ("element", "part") and root.when is loop else None
+
+
+def _unavailable(program: Program, scope: Scope) -> Iterator[Fallback]:
+    """Something that the check needs was asked for, and did not come."""
+    tests = [each for each in scope.find("compare", "is", "is not") if each.args[1].op == "const"]
+    for value, test in {each.args[0]: each for each in (*scope.find("not"), *tests)}.items():
+        if _is_needed(program, value):
+            name, known = f"`{spell(value)}`", FALSY if test.op == "not" else None
+            place = test.at(f"{name} can be missing")
+            yield Fallback("unavailable", f"{name} is missing", place, value, _if_it_is(program, value, known))
+
+
+def _is_needed(program: Program, value: Value) -> bool:
+    """A package, a credential, a model's reply, a score that is fetched here, or a function that is looked up."""
+    found, names = value.bare, (value.name, name_of(value.bare))
+    if found.op == "name":
+        definitions = program.links.definitions(found.name, found.scope)
+        return any(
+            arm.kind == "except" for each in definitions for option in each.alternatives() for arm in option.conditions
+        )
+    if any({"api", "key"} <= set(words(name)) for name in names):
+        return True
+    if value.op != "bind":
         return False
-    found = test.args[0].bare
-    key = found if test.name == "not in" else found.args[1].bare if found.name == "get" and found.positional else None
-    return key is not None and key.op in ("element", "part") and key.when is loop
+    if any(asks_model(program, each) for each in (found, *found.args[:1])):
+        return True
+    is_called = found.lookup is not None and any(
+        user.op == "call" and not user.const and user.args[0] is value for user in value.users
+    )
+    return found.op == "call" and (is_called or any(is_score_name(name) or last_word(name) in NEEDED for name in names))
 
 
 def _nones(program: Program, scope: Scope) -> Iterator[Fallback]:
@@ -206,12 +321,14 @@ def _nones(program: Program, scope: Scope) -> Iterator[Fallback]:
 
 FINDERS: dict[Kind, Callable[[Program, Scope], Iterator[Fallback]]] = {
     "error": _errors,
+    "gathered error": _gathered_errors,
     "failed process": _failed_processes,
     "no match": _no_matches,
     "unrecognised": _unrecognised,
     "unknown kind": _unknown_kinds,
-    "unmeasured": _unmet_requirements,
+    "unmeasured": _unmeasured,
     "no file": _missing_files,
     "no key": _missing_keys,
+    "unavailable": _unavailable,
     "none": _nones,
 }

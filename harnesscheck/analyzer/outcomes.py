@@ -13,19 +13,31 @@ from harnesscheck.analyzer.roles.scores import score_reached
 from harnesscheck.analyzer.spelling import name_of, names_given, spell
 from harnesscheck.analyzer.values import Condition, Scope, Value
 from harnesscheck.analyzer.verdicts import (
+    gives_rulings,
     is_check,
     is_conclusive,
     is_guard,
     is_plain_check,
     is_predicate,
+    is_scorer,
     polarity,
     verdict_returned,
     verdict_under,
     verdict_within,
 )
 from harnesscheck.analyzer.vocabulary.scores import is_score_name
-from harnesscheck.analyzer.vocabulary.verdicts import ASKS_OTHERWISE, CHECK, DISTANCE, FLOOR, GUARD, MACHINERY, VOUCHING
-from harnesscheck.analyzer.vocabulary.words import mentions
+from harnesscheck.analyzer.vocabulary.verdicts import (
+    ASKS_OTHERWISE,
+    CHECK,
+    DISTANCE,
+    FAILURE_COUNTS,
+    FLOOR,
+    GUARD,
+    HARM,
+    MACHINERY,
+    VOUCHING,
+)
+from harnesscheck.analyzer.vocabulary.words import mentions, words
 from harnesscheck.types.findings import Evidence
 
 
@@ -75,6 +87,8 @@ def decides(program: Program, outcome: Outcome) -> bool:
         )
     if is_guard(program, value.scope) or (_is_the_answer(outcome) and vouches(program, value.scope)):
         return True
+    if value.op == "return" and outcome.name == value.scope.name and gives_rulings(value.scope):
+        return True
     is_near = len({step.value.scope for step in outcome.effect.trail()}) <= _NEAR
     return is_conclusive(outcome.name) and (is_check(value.scope) or (is_near and not outcome.skipped))
 
@@ -95,6 +109,8 @@ def vouches(program: Program, function: Scope) -> bool:
         return True
     if mentions(function.name, ASKS_OTHERWISE):
         return False
+    if words(function.name)[-2:] in (("run", "tests"), ("run", "test"), ("run", "checks")):
+        return True
     for call in (link.call for link in program.links.incoming(function)[:_MOST_CALLERS]):
         nearby = (
             each for each in what_if(program, call, False) if len({step.value.scope for step in each.trail()}) < _NEAR
@@ -132,10 +148,11 @@ def swallowed(program: Program, handler: Condition) -> Outcome | None:
         return None
     rest = [each for each in function.conditions if each.kind == "succeeded" and each.twin is attempt]
     lost = [*attempt.body, *(value for each in rest if handler.ending for value in each.body)]
-    if any(each.op == "return" and _literal_verdict(program, each) for each in lost):
+    if any(each.op in ("return", "bind") and _literal_verdict(program, each) for each in lost):
         return None  # it was one way of passing, and the function goes on to try another
     guards = [call for call in attempt.body if call.op == "call" and _runs_a_guard(program, call)]
     objections = [each for each in rejections(program, lost) if each.op != "raise" and each.when is not attempt]
+    objections = [each for each in objections if each.op != "bind" or polarity(each.name) or is_conclusive(each.name)]
     if not (is_guard(program, function) or vouches(program, function)):
         objections = [each for each in objections if _depends_on(each, guards)]
     objections += [
@@ -178,9 +195,12 @@ def _outcomes(program: Program, effect: Effect) -> Iterator[Outcome]:
     elif value.op in ("dict", "call", "return") and (within := verdict_within(result)):
         if value.op == "return" or not (effect.cause and isinstance(effect.cause.result, Record)):
             yield Outcome(within[1], effect, f"`{within[0]}` is {show(result.get(within[0], UNKNOWN))}", within[0])
+    elif value.op == "return" and (name := _marks_within(result)):
+        yield Outcome(True, effect, f"`{name}` is 1.0", name)
     elif value.op == "return":
         if (verdict := _returned(program, function, result)) is not None:
-            yield Outcome(verdict, effect, f"`{function.name}` returns {show(result)}", function.name)
+            name = "score" if type(result) is float else function.name
+            yield Outcome(verdict, effect, f"`{function.name}` returns {show(result)}", name)
     elif value.op in ("bind", "choice", "merge", "setattr", "setitem"):
         is_final = not any(user.op in ("update", "merge", "choice") and user.name == value.name for user in value.users)
         verdict = _is_full_marks(value.name, result) or verdict_under(value.name, result)
@@ -197,11 +217,23 @@ def _returned(program: Program, function: Scope, known: Known) -> bool | None:
     answer = known[0] if isinstance(known, tuple) and known else known
     if verdict is None and (isinstance(answer, bool) or answer is TRUTHY) and vouches(program, function):
         return truth(answer)
-    return True if verdict is None and _is_full_marks(function.name, known) else verdict
+    return (
+        True
+        if verdict is None and _is_full_marks("score" if is_scorer(function) else function.name, known)
+        else verdict
+    )
 
 
 def _is_full_marks(name: str, known: Known) -> bool:
-    return type(known) is float and known == 1 and is_score_name(name)
+    return type(known) is float and known == 1 and is_score_name(name) and not mentions(name, DISTANCE | HARM)
+
+
+def _marks_within(known: Known) -> str:
+    """The field of a result object that holds full marks."""
+    entries = known.entries if isinstance(known, Record) else ()
+    return next((key for key, item in entries if _is_full_marks("score" if key == "value" else key, item)), "").replace(
+        "value", "score"
+    )
 
 
 def _is_within_tolerance(effect: Effect) -> bool:
@@ -215,11 +247,13 @@ def _is_within_tolerance(effect: Effect) -> bool:
 
 def is_distance(effect: Effect) -> bool:
     names = (name_of(step.value) for step in effect.trail())
-    return any(mentions(name, DISTANCE | FLOOR) for name in names)
+    return any(mentions(name, DISTANCE | FLOOR | HARM) for name in names)
 
 
 def _admits_everything(effect: Effect) -> bool:
     """`not allowed or item in allowed`, with `allowed` empty."""
+    if any(step.value.scope is not effect.value.scope for step in effect.trail()):
+        return False  # a filter in another function may mean "no restriction" by it
     tests = (operand.bare for operand in effect.value.args)
     return any(each.op == "compare" and each.name == "in" and each.args[1] in effect.scenario.touched for each in tests)
 
@@ -248,9 +282,15 @@ def rejections(program: Program, values: Iterable[Value]) -> Iterator[Value]:
 
 
 def _rejects(program: Program, value: Value) -> bool:
-    if value.op in ("return", "exit", "bind", "setattr", "setitem"):
+    if value.op in ("return", "exit", "bind", "setattr", "setitem") and not counts_a_failure(value):
         return _literal_verdict(program, value) is False
-    return value.op == "raise" or (value.op == "update" and _adds_a_problem(value))
+    return value.op == "raise" or counts_a_failure(value) or (value.op == "update" and _adds_a_problem(value))
+
+
+def counts_a_failure(value: Value) -> bool:
+    """`failed += 1`."""
+    is_increment = value.op == "bind" and value.args[0].op == "binary" and value.args[0].args[1].const == 1
+    return is_increment and mentions(value.name, FAILURE_COUNTS)
 
 
 def _literal_verdict(program: Program, value: Value) -> bool | None:

@@ -7,7 +7,7 @@ from harnesscheck.analyzer.flow.constants import TRUTHY, Known, Record, Symbol, 
 from harnesscheck.analyzer.program import Program, once, once_each
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.vocabulary import verdicts as vocabulary
-from harnesscheck.analyzer.vocabulary.scores import is_score_name
+from harnesscheck.analyzer.vocabulary.scores import SCORING, is_score_name
 from harnesscheck.analyzer.vocabulary.words import mentions, terms, words
 
 _GOOD = vocabulary.CONCLUSIVE | vocabulary.FAVOURABLE
@@ -21,6 +21,7 @@ _NOT_VERDICTS = terms("allow ignore skip include require max min num n on show r
 def polarity(name: str) -> bool | None:
     """True if the name's being true is a pass (`is_valid`), False if that is a failure (`violations`)."""
     parts = words(name)
+    parts = parts[:-1] if len(parts) > 1 and parts[-1] in ("detected", "triggered") else parts
     if not parts or parts[0] in _NOT_VERDICTS or (parts[-1] == "pass" and not _ROUNDS.isdisjoint(parts)):
         return None
     word = (
@@ -36,6 +37,8 @@ def word_verdict(known: Known) -> bool | None:
     """For "accept", `Status.FAILED` and their like."""
     text = known.name if isinstance(known, Symbol) else known if isinstance(known, str) else ""
     parts = set(words(text)) if len(text) < 24 and " " not in text.strip() else set()
+    if isinstance(known, Symbol) and text in ("ok", "success"):
+        return True
     return False if parts & vocabulary.FAILING else True if parts & vocabulary.PASSING else None
 
 
@@ -74,7 +77,7 @@ def verdict_returned(function: Scope, known: Known) -> bool | None:
     if type(known) is int and _returns_a_status(function):
         return known == 0
     if not is_check(function):
-        return None
+        return word_verdict(known) if word_verdict(known) is not None and gives_rulings(function) else None
     if isinstance(known, bool):
         return known if _true_is_a_pass(function) else None
     if known == () and _lists_problems(function):
@@ -82,10 +85,23 @@ def verdict_returned(function: Scope, known: Known) -> bool | None:
     return word_verdict(known)
 
 
+def gives_rulings(function: Scope) -> bool:
+    """Whether it returns words or members such as `Decision.ALLOW` and "failed", whatever it is called."""
+    returned = [each for end in function.returns for each in end.args[0].alternatives()]
+    members = [each for each in returned if each.op == "attr" and each.name.isupper()]
+    if any(word_verdict(each.name) and mentions(each.args[0].name, _DECISIONS) for each in members):
+        return True
+    single_words = (each.name for each in returned if each.op == "const" and len(words(each.name)) == 1)
+    return set(map(word_verdict, single_words)) >= {True, False}
+
+
+_DECISIONS = terms("decision verdict action permission")
+
+
 def _returns_a_status(function: Scope) -> bool:
-    constants = [end.args[0].const for end in function.returns]
+    constants = [each.const for end in function.returns for each in end.args[0].alternatives()]
     exits_with_it = any(end.args[0].bare.name == function.name for end in function.module.find("exit", ""))
-    return (function.name == "main" or exits_with_it) and all(type(each) is int for each in constants)
+    return (function.name in ("main", "exit_code") or exits_with_it) and all(type(each) is int for each in constants)
 
 
 def _true_is_a_pass(function: Scope) -> bool:
@@ -143,6 +159,16 @@ def is_named_guard(function: Scope) -> bool:
 
 def is_check(function: Scope) -> bool:
     return function.kind == "function" and (is_named_guard(function) or mentions(function.name, vocabulary.CHECK))
+
+
+def is_scorer(function: Scope) -> bool:
+    """Whether the number that it returns is a mark, of which more is better."""
+    owner = function.owner.name if function.owner else ""
+    if mentions(f"{owner} {function.name}", vocabulary.DISTANCE | vocabulary.HARM):
+        return False
+    if function.name in ("__call__", "run", "evaluate"):
+        return mentions(owner, SCORING)
+    return next(iter(words(function.name)), "") in ("reward", "score", "grade", "judge")
 
 
 def is_plain_check(function: Scope) -> bool:
@@ -205,7 +231,11 @@ def near_verdicts(program: Program) -> set[Scope]:
     named = [name for name in by_name if name == "main" or mentions(name, _TELLING) or is_score_name(name)]
     near = {scope for name in named for scope in by_name[name]}
     near.update(scope for scope in program.scopes if scope.return_annotation == "bool")
-    near.update(scope for name in ("run", "__call__") for scope in by_name.get(name, ()) if is_check(scope))
+    near.update(
+        scope for name in ("run", "__call__") for scope in by_name.get(name, ()) if is_check(scope) or is_scorer(scope)
+    )
+    if members := [name for name in program.names("attr") if name.isupper() and name.lower() in vocabulary.PASSING]:
+        near.update(program.scopes_with("attr", *members))
     if checks := [name for name in named if words(name)[0] in vocabulary.FIRST_WORD_OF_A_CHECK]:
         near.update(program.scopes_with("call", *checks))
     for op in ("bind", "label", "setattr", "setitem"):
@@ -224,7 +254,17 @@ def near_verdicts(program: Program) -> set[Scope]:
 
 
 _TELLING = vocabulary.CONCLUSIVE | vocabulary.DAMNING | vocabulary.GUARD | vocabulary.FIRST_WORD_OF_A_CHECK
-_TELLING |= {*vocabulary.VOUCHING, "evaluate", "review"}
-_ASSERTING = vocabulary.ASSERTIONS | {"allowed", "safe", "valid", "is_safe", "is_valid", "grounded"}
+_TELLING |= {*vocabulary.VOUCHING, "score", "evaluate", "review", "measure", "moderate"}
+_ASSERTING = vocabulary.ASSERTIONS | {
+    "allowed",
+    "safe",
+    "valid",
+    "is_safe",
+    "is_valid",
+    "grounded",
+    "flagged",
+    "resolved",
+    "solved",
+}
 _CALLS_AWAY = 3
 _COMMON = 40  # a name that more scopes call is a utility's

@@ -107,6 +107,8 @@ def compare(symbol: str, left: Known, right: Known) -> Known:
         return not result if isinstance(result, bool) else result
     if symbol == "in":
         return _contains(right, left)
+    if symbol == "<=" and left == ():  # a subset of anything
+        return True
     if symbol in _ORDERINGS:
         if left is None or right is None:
             return RAISES

@@ -13,6 +13,8 @@ from harnesscheck.analyzer.link.names import is_property
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.spelling import place
 from harnesscheck.analyzer.values import Condition, Scope, Value
+from harnesscheck.analyzer.vocabulary.verdicts import MAKES_A_RESULT
+from harnesscheck.analyzer.vocabulary.words import mentions
 
 _DEEPEST = 120
 _LONGEST_DISPLAY = 40
@@ -272,6 +274,8 @@ class Scenario:
     def _called(self, call: Value) -> Known:
         given = any(operand in self.touched for operand in call.args)
         link = self.program.links.callee(call) if given or call.name.lstrip("_")[:1].isupper() else None
+        if _is_named_for_a_result(call):
+            return Symbol(call.name)
         if link and (link.callee.kind == "class" or link.callee.name == "__init__"):
             return self._constructed(link)
         if link:
@@ -299,6 +303,14 @@ class Scenario:
         }
         record = self._record(list(({} if "**" in given else defaults | given).items()), False)
         return record if record.entries else TRUTHY
+
+
+def _is_named_for_a_result(call: Value) -> bool:
+    """`Result.ok()` or `PassResult()`, which says what it is as an enum's member does."""
+    if call.name[:1].isupper():
+        return "Result" in call.name and mentions(call.name, MAKES_A_RESULT)
+    owner = call.receiver
+    return call.name.rstrip("_") in MAKES_A_RESULT and owner is not None and owner.name[:1].isupper()
 
 
 def _is_instance(known: Known, classes: Value) -> Known:

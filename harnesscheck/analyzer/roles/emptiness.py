@@ -12,8 +12,8 @@ from harnesscheck.analyzer.spelling import name_of, spell
 from harnesscheck.analyzer.values import Condition, Value
 from harnesscheck.types.findings import Evidence
 
-Why = Literal["failure", "filter", "listing", "missing"]
-_LISTINGS = ("glob", "rglob", "iglob", "listdir", "iterdir", "findall", "fetchall")
+Why = Literal["failure", "filter", "listing", "missing", "never"]
+_LISTINGS = ("glob", "rglob", "iglob", "listdir", "iterdir", "findall", "iter", "fetchall")
 _SAME_LENGTH = ("enumerate", "zip", "items", "keys", "len")
 _EFFORT = 120
 
@@ -47,8 +47,23 @@ def sources(collection: Value) -> list[Value]:
     return list(dict.fromkeys([*found, *(each.bare for each in found)]))
 
 
+def is_never_empty(items: Value) -> bool:
+    """Whether its own scope always puts something in it."""
+    additions = (each for each in items.ancestors() if each.op == "update" and each.name == items.name)
+    is_filled = any(all(condition.kind == "unless" for condition in each.conditions) for each in additions)
+    is_just_filled = items.op == "update" and items.args[1].name == "append"
+    return is_filled or is_just_filled or any(_is_a_full_display(each.bare) for each in sources(items))
+
+
+def _is_a_full_display(value: Value) -> bool:
+    return value.op in ("list", "tuple", "set", "dict") and bool(value.args)
+
+
 def why_empty(program: Program, collection: Value) -> Emptiness | None:
-    """The most telling way for it to be empty, where nothing on the way from there looks at its size."""
+    """The most telling way for it to be empty, where nothing on the way from there looks at its size.
+
+    It is "never" empty if there is no such way, and it is written out or its size is tested on the way here.
+    """
     found: list[Emptiness] = []
     starts = [Step(collection)]
     for start in starts:
@@ -60,14 +75,17 @@ def why_empty(program: Program, collection: Value) -> Emptiness | None:
             effort=_EFFORT,
             stop=lambda step: _is_refused_empty(step.value, collection),
         ):
-            if step.keys or _is_refused_empty(step.value, collection):
+            if step.keys:
+                continue
+            if _is_refused_empty(step.value, collection) or _is_a_full_display(step.value):
+                found.append(Emptiness("never", step.value.at("it has items here")))
                 continue
             found += _causes(step)
             if len(starts) < 8:
                 starts += [
                     step.to(each) for each in _fed_by(step.value) if all(each is not other.value for other in starts)
                 ]
-    order = ("failure", "listing", "filter", "missing")
+    order = ("failure", "listing", "filter", "missing", "never")
     return min(found, key=lambda each: order.index(each.why), default=None)
 
 
@@ -75,14 +93,10 @@ def _fed_by(value: Value) -> Iterator[Value]:
     """What it has one item for each of."""
     if value.op in ("comp", "call") and (source := population(value)) is not value:
         yield source
-    elif (
-        value.op == "update"
-        and value.args[1].name == "append"
-        and (loop := value.when)
-        and loop.kind == "for"
-        and loop.test
-    ):
-        yield population(loop.test)
+    elif value.op == "update" and value.args[1].name == "append":
+        loop = next((each for each in value.conditions if each.kind not in ("try", "succeeded")), None)
+        if loop and loop.kind == "for" and loop.test:
+            yield population(loop.test)
 
 
 def _causes(step: Step) -> Iterator[Emptiness]:
@@ -91,7 +105,12 @@ def _causes(step: Step) -> Iterator[Emptiness]:
         yield Emptiness("filter", value.at(f"only items with `{spell(value.labelled('if')[0])}` are kept"))
     elif (value.op == "binary" and value.name == "&") or (value.op == "call" and value.name == "intersection"):
         yield Emptiness("listing", value.at("the two may have nothing in common"))
-    elif value.op == "call" and value.name in _LISTINGS and not value.args[-1].name.startswith("/"):
+    elif (
+        value.op == "call"
+        and value.name in _LISTINGS
+        and not value.args[-1].name.startswith("/")
+        and (value.name != "iter" or value.receiver)
+    ):
         yield Emptiness("listing", value.at("this can find nothing"))
     elif value.op in ("list", "dict", "tuple") and not value.args:
         user = step.previous.value if step.previous else value
@@ -99,6 +118,8 @@ def _causes(step: Step) -> Iterator[Emptiness]:
             yield Emptiness("failure", value.at("an error leaves it empty"))
         elif user.op == "call" and user.default is value:
             yield Emptiness("missing", user.at(f"it is empty when `{name_of(user)}` is missing"))
+        elif user.op == "or" and user.args[0].lookup:
+            yield Emptiness("missing", user.at(f"it is empty when `{name_of(user.args[0])}` is missing"))
         elif user.op in ("bind", "setattr"):
             yield from _skipped_additions(step.trail())
 
@@ -107,9 +128,12 @@ def _skipped_additions(trail: list[Step]) -> Iterator[Emptiness]:
     for change in _additions(trail):
         inside = list(_within_loop(change))
         if failure := next((each for each in inside if _is_success(each)), None):
-            yield Emptiness("failure", (failure.twin or failure).at("an item that fails is left out"))
-        elif inside:
-            yield Emptiness("filter", inside[0].at("items are added only under this test"))
+            yield Emptiness(
+                "failure",
+                next(iter(_carrying_on(failure)), failure.twin or failure).at("an item that fails is left out"),
+            )
+        elif tests := [each for each in inside if each.test]:
+            yield Emptiness("filter", tests[0].at("items are added only under this test"))
 
 
 def _additions(trail: list[Step]) -> list[Value]:
@@ -128,14 +152,15 @@ def _within_loop(change: Value) -> Iterator[Condition]:
     return (each for each in conditions[:loop] if not (each.twin and each.twin.ending in ("raise", "exit", "return")))
 
 
+def _carrying_on(attempt: Condition) -> list[Condition]:
+    """The handlers of a `try` that go on to the next item."""
+    handlers = (each for each in attempt.scope.conditions if each.kind == "except")
+    return [each for each in handlers if each.twin in (attempt, attempt.twin) and each.ending in ("", "continue")]
+
+
 def _is_success(condition: Condition) -> bool:
     if condition.kind in ("try", "succeeded"):
-        handlers = (
-            each
-            for each in condition.scope.conditions
-            if each.kind == "except" and each.twin in (condition, condition.twin)
-        )
-        return any(each.ending in ("", "continue") for each in handlers)
+        return bool(_carrying_on(condition))
     test = condition.test
     return test is not None and any(each.name in EXIT_STATUS_FIELDS for each in (test, *test.args))
 
@@ -152,4 +177,7 @@ def _size_tests(value: Value) -> Iterator[Value]:
 
 
 def _is_refused_empty(value: Value, start: Value) -> bool:
-    return value is not start and value.scope is not start.scope and value.op != "const" and any(_size_tests(value))
+    is_another = value.scope is not start.scope or (
+        value.op in ("param", "bind") and value not in start.alternatives() and value.name != start.name
+    )
+    return is_another and value.op != "const" and any(_size_tests(value))

@@ -4,29 +4,36 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from harnesscheck.analyzer.effects import starts_process
-from harnesscheck.analyzer.fallbacks import FILE_TESTS, FINDERS, STATUSES, Fallback, Kind, is_announced
-from harnesscheck.analyzer.flow.constants import is_definite, show
+from harnesscheck.analyzer.fallbacks import FINDERS, Fallback, Kind, default_of, is_announced
+from harnesscheck.analyzer.flow.constants import Known, is_definite, show
 from harnesscheck.analyzer.flow.scenario import Scenario
 from harnesscheck.analyzer.flow.what_if import Effect, what_if
 from harnesscheck.analyzer.libraries import EXIT_STATUS_FIELDS
-from harnesscheck.analyzer.outcomes import Outcome, decides, is_distance, passes, swallowed, vouches
+from harnesscheck.analyzer.outcomes import Outcome, decides, is_distance, outcomes, passes, swallowed, vouches
 from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.roles.guard_sites import REFUSALS, is_checker, scopes_for
 from harnesscheck.analyzer.spelling import name_of
-from harnesscheck.analyzer.values import Condition, Op, Scope, Value
+from harnesscheck.analyzer.values import Condition, Value
 from harnesscheck.analyzer.verdicts import (
     is_check,
     is_conclusive,
     is_guard,
     is_plain_check,
-    is_predicate,
-    near_verdicts,
     polarity,
     verdict_under,
     word_verdict,
 )
 from harnesscheck.analyzer.vocabulary.roles import CONFIG
-from harnesscheck.analyzer.vocabulary.scores import is_score_name
-from harnesscheck.analyzer.vocabulary.verdicts import CHECKER, DISTANCE, MACHINERY, OPT_OUT, RULING, VOUCHING
+from harnesscheck.analyzer.vocabulary.scores import SCORE, is_score_name
+from harnesscheck.analyzer.vocabulary.verdicts import (
+    ASSERTIONS,
+    CHECKER,
+    DISTANCE,
+    FLOOR,
+    MACHINERY,
+    OPT_OUT,
+    VOUCHING,
+)
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions, terms, words
 from harnesscheck.types.findings import Evidence
 
@@ -39,9 +46,14 @@ class Opening:
     is_silent_and_certain: bool
 
     def fallback_result(self) -> list[Evidence]:
-        """Where the function that falls back returns, if the guard is another."""
-        ends = (step for step in self.outcome.effect.trail()[:-1] if step.value.op == "return")
-        return [step.value.at(f"`{step.value.scope.name}` returns {show(step.result)}") for step in ends][:1]
+        """Where the fallback sets a variable, and where its function returns, if the guard is another."""
+        trail = self.outcome.effect.trail()[:-1]
+        stores = (step for step in trail if step.value.op == "bind" and step.value.args[0].op == "const")
+        ends = (step for step in trail if step.value.op == "return")
+        return [
+            *[step.value.at(f"`{step.value.name}` is set to {show(step.result)}") for step in stores][:1],
+            *[step.value.at(f"`{step.value.scope.name}` returns {show(step.result)}") for step in ends][:1],
+        ]
 
     def wildcard(self) -> list[Evidence]:
         """The test that gives a substituted literal its meaning."""
@@ -55,59 +67,16 @@ class Opening:
 
 def openings(program: Program) -> Iterator[Opening]:
     for kind, (is_suspect, counts) in _POLICY.items():
-        for fallback in (each for scope in _scopes_for(program, kind) for each in FINDERS[kind](program, scope)):
+        for fallback in (each for scope in scopes_for(program, kind) for each in FINDERS[kind](program, scope)):
             if is_suspect(program, fallback):
                 found = passes(program, fallback.effects())
                 outcome = next((each for each in found if counts(program, fallback, each)), None)
                 if outcome is None and kind == "error" and isinstance(fallback.subject, Condition):
                     outcome = swallowed(program, fallback.subject)
+                if outcome is None and kind == "no key":
+                    outcome = _default_returned(program, fallback)
                 if outcome:
                     yield _opening(program, fallback, outcome)
-
-
-def _scopes_for(program: Program, kind: Kind) -> list[Scope]:
-    """Where a fallback of this kind could matter, mostly from the index."""
-
-    def near(scopes: list[Scope]) -> list[Scope]:
-        return [scope for scope in scopes if scope in near_verdicts(program) or is_predicate(scope)]
-
-    def naming(op: Op, is_telling: Callable[[str], object]) -> list[Scope]:
-        names = [name for name in program.names(op) if len(name) < _LONGEST_WORD and is_telling(name)]
-        return program.scopes_with(op, *names) if names else []
-
-    match kind:
-        case "error":
-            return near(program.scopes_with("condition", "except"))
-        case "failed process":
-            return near(program.scopes_with("attr", *STATUSES))
-        case "no match":
-            return near(program.scopes_with("call", "group", "groups"))
-        case "unrecognised":
-            return near(naming("const", word_verdict))
-        case "unknown kind":
-            return [scope for scope in near(program.scopes_with("compare", "==")) if len(scope.returns) > 2]
-        case "unmeasured":
-            return near(program.scopes_with("continue"))
-        case "no file":
-            return [*filter(is_check, program.scopes_with("call", *FILE_TESTS)), *program.scopes_with("call", "which")]
-        case "no key":
-            return naming("const", lambda key: polarity(key) or key in EXIT_STATUS_FIELDS or last_word(key) in _KEYS)
-    named = (scope for op in _NAMING for scope in naming(op, _is_checker))
-    allowing = (scope for scope in program.scopes if mentions(scope.name, _ALLOWING))
-    tested = set(program.scopes_with("compare", "is", "is not"))
-    return [
-        each for each in dict.fromkeys([*named, *allowing, *program.scopes_with("raise", *_REFUSALS)]) if each in tested
-    ]
-
-
-_NAMING: tuple[Op, ...] = ("bind", "param", "attr", "call")
-_LONGEST_WORD = 40
-_KEYS = DISTANCE | RULING
-_ALLOWING = terms("allow allowed allowlist whitelist permitted")
-
-
-def _is_checker(name: str) -> bool:
-    return mentions(name, CHECKER)
 
 
 def _opening(program: Program, fallback: Fallback, outcome: Outcome) -> Opening:
@@ -120,6 +89,7 @@ def _opening(program: Program, fallback: Fallback, outcome: Outcome) -> Opening:
         fallback.kind in ("error", "failed process")
         and is_a_check
         and is_unconditional
+        and (polarity(guard.name) is not False or is_conclusive(guard.name))
         and is_definite(outcome.effect.result)
     )
     # A reason given beside the verdict announces the fallback as a warning does.
@@ -141,6 +111,8 @@ def _always(program: Program, fallback: Fallback) -> bool:
 def _is_a_failure(program: Program, fallback: Fallback) -> bool:
     """Some exceptions are answers: the optional package is not installed, the key or the process is not there."""
     assert isinstance(fallback.subject, Condition)
+    if words(fallback.scope.name)[:1] == ("is",) and last_word(fallback.scope.name) in _PRESENCE:
+        return False
     caught = fallback.subject.test
     names = {each.name for each in (caught.args if caught.op == "tuple" else [caught])} if caught else {"Exception"}
     failures = [name for name in names - _ANSWERS if "NotFound" not in name or name == "FileNotFoundError"]
@@ -157,6 +129,10 @@ _ANSWERS = _NOT_INSTALLED | terms(
 def _matters(program: Program, fallback: Fallback) -> bool:
     """A step whose success also passes outright is not the check."""
     status = _subject(fallback)
+    if status.name in EXIT_STATUS_FIELDS and any(
+        not each.passes for each in outcomes(program, what_if(program, status, 1))
+    ):
+        return True  # one way of failing is rejected, so it is
     effects = what_if(program, status, 0 if status.name in EXIT_STATUS_FIELDS else 200)
     own = (each.effect for each in passes(program, effects) if each.effect.value.scope is status.scope)
     return not any(each.value.op == "return" and each.cause and each.cause.value.op == "test" for each in own)
@@ -166,15 +142,47 @@ def _decides_after_failure(program: Program, fallback: Fallback, outcome: Outcom
     value, function = outcome.effect.value, outcome.effect.value.scope
     if value.op == "compare":
         return decides(program, outcome) or is_score_name(outcome.name) or is_score_name(function.name)
+    if outcome.skipped and value.name == "if":
+        return is_guard(program, function) and (
+            _is_under_a_ceiling(outcome.effect) or _detects_nothing(fallback, outcome.effect)
+        )
+    if polarity(outcome.name) and function is fallback.scope and _is_under_a_ceiling(outcome.effect):
+        return True
     if outcome.skipped:  # the whole check has nothing to look at
         checks = is_guard(program, function) or (is_plain_check(function) and _runs_a_process(program, fallback))
         return value.name == "for" and function is not fallback.scope and checks
-    is_stated = outcome.effect.cause is None or outcome.effect.cause.cause is None  # by the fallback itself
-    if is_stated and (is_score_name(outcome.name) or (mentions(outcome.name, VOUCHING) and outcome.name != "ok")):
+    trail = outcome.effect.trail()
+    is_stated = len(trail) <= 2 or (
+        trail[-2].value.op == "test" and function is fallback.scope
+    )  # by the fallback itself
+    if is_stated and (
+        is_score_name(outcome.name)
+        or outcome.name == "flagged"
+        or (mentions(outcome.name, VOUCHING) and outcome.name != "ok")
+    ):
         return not mentions(function.name, MACHINERY)
     return decides(program, outcome) or (
         is_plain_check(function) and value.op == "return" and outcome.name == function.name
     )
+
+
+def _detects_nothing(fallback: Fallback, effect: Effect) -> bool:
+    """The test is a call to a yes-or-no detector, whose own handler answers no."""
+    answer = effect.trail()[0]
+    is_direct = effect.value.args[0].bare.name == fallback.scope.name and answer.value.op == "return"
+    return is_direct and answer.result is False and not mentions(fallback.scope.name, MACHINERY | _PRESENCE)
+
+
+_PRESENCE = terms("file dir exists link symlink running alive available")
+
+
+def _is_under_a_ceiling(effect: Effect) -> bool:
+    """It follows straight from a zero's being compared with a limit that is not a literal zero."""
+    if effect.cause is None or effect.cause.cause is None:
+        return False
+    test, measure = effect.cause.value, effect.cause.cause
+    is_ordering = test.op == "compare" and test.name[0] in "<>" and test.args[1].const != 0
+    return is_ordering and measure.result == 0 and measure.value is test.args[0] and measure.value.name != "len"
 
 
 def _runs_a_process(program: Program, fallback: Fallback) -> bool:
@@ -187,18 +195,50 @@ def _skips_a_rejection(program: Program, fallback: Fallback, outcome: Outcome) -
     return bool(outcome.skipped) and (decides(program, outcome) or is_plain_check(function))
 
 
+def _passes_unmeasured(program: Program, fallback: Fallback, outcome: Outcome) -> bool:
+    asserted = (key for end in fallback.scope.returns for key in end.args[0].bare.keywords)
+    if outcome.skipped and outcome.skipped.op == "update" and any(last_word(key) in ASSERTIONS for key in asserted):
+        return True
+    return _skips_a_rejection(program, fallback, outcome) or _is_asserted_here(fallback, outcome)
+
+
+def _is_asserted_here(fallback: Fallback, outcome: Outcome) -> bool:
+    return (
+        outcome.effect.value.scope is fallback.scope and last_word(outcome.name) in ASSERTIONS and not outcome.skipped
+    )
+
+
 def _is_an_assumed_verdict(program: Program, fallback: Fallback, outcome: Outcome) -> bool:
     """No match is what most checks hope for. It is a fault where the match was to give the verdict."""
     worded = any(word_verdict(step.result) for step in outcome.effect.trail())
-    is_parser = mentions(fallback.scope.name, CHECKER) or isinstance(fallback.subject, Condition)
-    is_read = isinstance(fallback.subject, Condition) or any(
-        user.name in ("group", "groups") for bind in fallback.subject.users for user in bind.users
+    is_parser = fallback.kind == "unrecognised" or mentions(fallback.scope.name, CHECKER | SCORE)
+    is_read = fallback.kind == "unrecognised" or any(
+        user.name in ("group", "groups") for bind in _subject(fallback).users for user in bind.users
     )
-    return is_read and (worded or is_parser) and not outcome.skipped and decides(program, outcome)
+    concludes = decides(program, outcome) or (
+        is_score_name(outcome.name) and outcome.effect.value.scope is fallback.scope
+    )
+    return is_read and (worded or is_parser) and not outcome.skipped and concludes
 
 
-def _is_in_a_guard(program: Program, fallback: Fallback) -> bool:
-    return is_guard(program, fallback.scope) or _subject(fallback).name == "which"
+def _is_needed_by_a_guard(program: Program, fallback: Fallback) -> bool:
+    test = _subject(fallback)
+    return is_guard(program, fallback.scope) or test.name == "which" or _chooses_a_default(test)
+
+
+def _chooses_a_default(test: Value) -> bool:
+    """`read(path) if path.exists() else 0`."""
+    return any(user.op == "choice" and user.args[2].bare.op == "const" for user in test.users)
+
+
+def _passes_without_the_file(program: Program, fallback: Fallback, outcome: Outcome) -> bool:
+    if is_guard(program, fallback.scope) or _subject(fallback).name == "which":
+        return _passes_outright(program, fallback, outcome)
+    return _is_asserted_here(fallback, outcome)
+
+
+def _passes_regardless(program: Program, fallback: Fallback, outcome: Outcome) -> bool:
+    return _skips_a_rejection(program, fallback, outcome) or _decides_after_failure(program, fallback, outcome)
 
 
 def _passes_outright(program: Program, fallback: Fallback, outcome: Outcome) -> bool:
@@ -206,19 +246,76 @@ def _passes_outright(program: Program, fallback: Fallback, outcome: Outcome) -> 
     return value.op == "return" and not outcome.skipped and (decides(program, outcome) or is_plain_check(value.scope))
 
 
+def _is_the_result(program: Program, fallback: Fallback, outcome: Outcome) -> bool:
+    value = outcome.effect.value
+    return (
+        value.scope is fallback.scope
+        and value.op in ("return", "dict", "call")
+        and not outcome.skipped
+        and outcome.effect.result != ()
+    )
+
+
+def _passes_unchecked(program: Program, fallback: Fallback, outcome: Outcome) -> bool:
+    if outcome.effect.value.scope is not fallback.scope or (outcome.skipped and outcome.skipped.op == "raise"):
+        return False
+    if outcome.skipped:  # `score is not None and score < floor`
+        return is_guard(program, fallback.scope) and outcome.effect.trail()[-2].value.op == "and"
+    is_vouched = mentions(outcome.name, VOUCHING) and outcome.name not in ("ok", fallback.scope.name)
+    return (is_vouched or _passes_outright(program, fallback, outcome)) and _is_the_result(program, fallback, outcome)
+
+
 def _defaults_to_a_pass(program: Program, fallback: Fallback) -> bool:
     lookup = _subject(fallback)
-    assert lookup.lookup and lookup.default
-    (owner, key), known = lookup.lookup, Scenario(program, lookup.scope).value(lookup.default)
+    assert lookup.lookup
+    (owner, key), known = lookup.lookup, _default(program, lookup)
     if mentions(name_of(owner), CONFIG):
         return False
+    if _is_parsed(owner):
+        if known is False and polarity(key) is False:
+            return True
+        if is_score_name(key) and known in (1, 100):
+            return True
     is_zero = known == 0 and not isinstance(known, bool)
     if is_zero:
-        return key in EXIT_STATUS_FIELDS or mentions(key, DISTANCE)
+        return key in EXIT_STATUS_FIELDS or mentions(key, DISTANCE) or _is_the_mark_to_beat(program, lookup)
     return bool(known) and bool(verdict_under(key, known))
 
 
+def _default(program: Program, lookup: Value) -> Known:
+    default = default_of(lookup)
+    return Scenario(program, lookup.scope).value(default) if default else None
+
+
+def _is_the_mark_to_beat(program: Program, lookup: Value) -> bool:
+    return mentions(name_of(lookup.args[0]), FLOOR) and is_guard(program, lookup.scope)
+
+
+def _default_returned(program: Program, fallback: Fallback) -> Outcome | None:
+    """`return reply.get("approved", True)` gives a verdict, whatever the function is called."""
+    lookup = _subject(fallback)
+    key = name_of(lookup)
+    if not (lookup.lookup and _is_parsed(lookup.lookup[0]) and (polarity(key) is not None or is_score_name(key))):
+        return None
+    for effect in fallback.effects():
+        if effect.value.op == "return" and effect.value.scope is fallback.scope and is_check(fallback.scope):
+            return Outcome(True, effect, f"`{key}` is taken to be {show(_default(program, lookup))}", key)
+    return None
+
+
+def _is_parsed(owner: Value) -> bool:
+    """A reply or a report that was decoded here, so that nothing ensures its keys."""
+    return any(
+        each.op == "call" and (each.name == "loads" or mentions(each.name, _DECODING)) for each in owner.alternatives()
+    )
+
+
+_DECODING = terms("json parse")
+
+
 def _decides_by_default(program: Program, fallback: Fallback, outcome: Outcome) -> bool:
+    if _is_the_mark_to_beat(program, _subject(fallback)):
+        return outcome.effect.value.scope is fallback.scope
     if outcome.effect.value.op == "compare":
         return is_distance(outcome.effect) and "tolerance" in (
             *words(outcome.name),
@@ -234,7 +331,7 @@ def _is_needed_to_check(program: Program, fallback: Fallback) -> bool:
 
 
 def _names_a_checker(subject: Value) -> bool:
-    return _is_checker(name_of(subject)) or (subject.bare.op == "call" and _is_checker(subject.bare.name))
+    return is_checker(name_of(subject)) or (subject.bare.op == "call" and is_checker(subject.bare.name))
 
 
 def _is_looked_up(subject: Value) -> bool:
@@ -264,15 +361,12 @@ def _passes_without_it(program: Program, fallback: Fallback, outcome: Outcome) -
             and _is_a_wildcard(outcome.effect)
         )
     if _is_looked_up(subject):
-        return bool(outcome.skipped and outcome.skipped.name in _REFUSALS)
+        return bool(outcome.skipped and outcome.skipped.name in REFUSALS)
     # A checker that the caller may leave out is an opt-out, unless there is a flag for that beside it.
     is_optional = all(each.op in ("param", "attr", "name") for each in subject.alternatives())
     beside = (operand for step in outcome.effect.trail() if step.value.op == "or" for operand in step.value.args)
     has_opt_out = any(mentions(name_of(operand), OPT_OUT) for operand in beside)
     return not outcome.skipped and decides(program, outcome) and (has_opt_out or not is_optional)
-
-
-_REFUSALS = ("PermissionError", "Forbidden", "Unauthorized", "AuthorizationError", "AccessDenied")
 
 
 def _is_a_wildcard(effect: Effect) -> bool:
@@ -285,12 +379,14 @@ def _is_a_wildcard(effect: Effect) -> bool:
 # For each kind: whether a fallback is worth following, and whether a pass that it leads to is a fault.
 _POLICY: dict[Kind, tuple[Callable[[Program, Fallback], bool], Callable[[Program, Fallback, Outcome], bool]]] = {
     "error": (_is_a_failure, _decides_after_failure),
+    "gathered error": (_always, _passes_regardless),
     "failed process": (_matters, _decides_after_failure),
     "no match": (_always, _is_an_assumed_verdict),
     "unrecognised": (_always, _is_an_assumed_verdict),
-    "unknown kind": (_always, _passes_outright),
-    "unmeasured": (_always, _skips_a_rejection),
-    "no file": (_is_in_a_guard, _passes_outright),
+    "unknown kind": (_always, _is_the_result),
+    "unmeasured": (_always, _passes_unmeasured),
+    "unavailable": (_always, _passes_unchecked),
+    "no file": (_is_needed_by_a_guard, _passes_without_the_file),
     "no key": (_defaults_to_a_pass, _decides_by_default),
     "none": (_is_needed_to_check, _passes_without_it),
 }

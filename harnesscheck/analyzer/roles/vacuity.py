@@ -1,26 +1,25 @@
-"""The places where having nothing to check gives a pass or full marks."""
+"""Collections that are tested item by item, so that having no items is a pass."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from harnesscheck.analyzer.effects import is_announcement
-from harnesscheck.analyzer.flow.constants import show
+from harnesscheck.analyzer.flow.constants import TRUTHY
 from harnesscheck.analyzer.flow.scenario import Scenario
-from harnesscheck.analyzer.flow.what_if import arms_of, what_if, what_if_taken
-from harnesscheck.analyzer.outcomes import Outcome, decides, passes, rejection_in, vouches
+from harnesscheck.analyzer.flow.what_if import Effect, arms_of, what_if
+from harnesscheck.analyzer.outcomes import Outcome, counts_a_failure, decides, outcomes, passes, rejection_in
 from harnesscheck.analyzer.program import Program
-from harnesscheck.analyzer.roles.emptiness import Emptiness, population, sources, why_empty
-from harnesscheck.analyzer.roles.scores import score_reached
-from harnesscheck.analyzer.spelling import name_of, place, spell
+from harnesscheck.analyzer.roles.emptiness import Emptiness, is_never_empty, population, sources, why_empty
+from harnesscheck.analyzer.spelling import name_of, spell
 from harnesscheck.analyzer.values import Condition, Scope, Value
-from harnesscheck.analyzer.verdicts import is_guard, is_plain_check, polarity, verdict_within
+from harnesscheck.analyzer.verdicts import is_check, is_guard, is_scorer, polarity, word_verdict
 from harnesscheck.analyzer.vocabulary.scores import SUCCESS, is_score_name
 from harnesscheck.analyzer.vocabulary.verdicts import (
     ASSERTIONS,
     CHECKLIST,
-    CONCLUSIVE,
-    FAVOURABLE,
-    FIRST_WORD_OF_A_CHECK,
+    EXPECTED,
+    FAILURE_COUNTS,
+    OBSERVED,
+    RULING,
     VOUCHING,
 )
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions, words
@@ -35,261 +34,183 @@ class Vacuity:
     steps: list[Evidence]
 
 
-def vacuities(program: Program) -> Iterator[Vacuity]:
-    for ratio in program.find("binary", "/"):
-        yield from _full_marks(program, ratio)
-    asserting = {scope for op in ("bind", "label") for scope in program.scopes_with(op, *_asserted(program.names(op)))}
-    asserting.update(program.scopes_with("call", "all", "issubset"))
-    for scope in program.scopes:
-        is_a_check = is_guard(program, scope) or is_plain_check(scope)
-        if is_a_check or scope in asserting or scope.return_annotation == "bool" or is_score_name(scope.name):
-            for items, use in _examined(scope).items():
-                yield from _nothing_examined(program, items, use)
-            for test in scope.find("test", "for"):
-                yield from _loop_over_nothing(program, test)
-        if is_a_check:
-            yield from _floors_skipped(program, scope)
-            yield from _early_passes(program, scope)
-        if "all" in words(scope.name) and mentions(scope.name, _JUDGING):
-            yield from _every_item_skipped(program, scope)
+def passes_on_no_items(program: Program) -> Iterator[Vacuity]:
+    for scope in _concluding(program):
+        for use, collection in _examinations(program, scope):
+            if vacuity := _pass_without(program, collection, use):
+                yield vacuity
+                break
 
 
-_JUDGING = CONCLUSIVE | FAVOURABLE | FIRST_WORD_OF_A_CHECK
+def is_evidence(items: Value) -> bool:
+    """Whether it is named as the checks to make or as their results."""
+    names = (name_of(each) for each in sources(items))
+    return any(last_word(name) in CHECKLIST | OBSERVED and not name.isupper() for name in names)
 
 
-def _asserted(names: Iterable[str]) -> list[str]:
-    return ["passed", *(name for name in names if last_word(name) in ASSERTIONS)]
+def _concluding(program: Program) -> list[Scope]:
+    """The scopes that give a verdict or a score, by their own name or by one that they use."""
+    found = set(program.scopes_with("call", "all", "issubset"))
+    found.update(program.scopes_with("attr", "PASS", "PASSED"))
+    for op in ("bind", "label", "setattr", "setitem"):
+        if names := [name for name in program.names(op) if _is_an_assertion(name)]:
+            found.update(program.scopes_with(op, *names))
+    return [scope for scope in program.scopes if scope in found or _is_named_for_a_verdict(scope)]
 
 
-def _vacuity(items: Value, says: str, steps: list[Evidence], cause: Emptiness | None) -> Vacuity:
-    when = f"`{spell(items)}` is {'zero' if items.bare.op == 'binary' and items.bare.name == '+' else 'empty'}"
-    return Vacuity(items.scope, when, says, [*steps, *([cause.place] if cause else [])])
+def _is_an_assertion(name: str) -> bool:
+    return (last_word(name) in ASSERTIONS or last_word(name) == "success") and not name.isupper()
 
 
-def _is_checklist(items: Value) -> bool:
-    found = sources(items)
-    return not _is_never_empty(items) and any(
-        last_word(name_of(each)) in CHECKLIST and not each.name.isupper() for each in found
-    )
-
-
-def _is_never_empty(items: Value) -> bool:
-    additions = (each for each in items.ancestors() if each.op == "update" and each.name == items.name)
-    is_filled = any(all(condition.kind == "unless" for condition in each.conditions) for each in additions)
-    return is_filled or any(each.bare.op in ("list", "tuple", "dict") and each.bare.args for each in sources(items))
-
-
-def _examined(scope: Scope) -> dict[Value, Value]:
-    """The collections whose items it tests one by one or counts, each with the first place that does so."""
-    uses = [(call.args[1], call) for call in scope.find("call", "all") if not call.const and len(call.args) == 2]
-    uses += [(call.args[0], call) for call in scope.find("call", "issubset") if call.const]
-    uses += [(comp.args[1], comp) for comp in scope.find("comp") if "if" in comp.labels]
-    uses += [(call.args[1], call) for call in scope.find("call", "max") if "default" in call.labels and call.positional]
-    uses += [
-        (side, test)
-        for test in scope.find("compare", "==")
-        for side in test.args
-        if side.bare.name == "len" and all(each.op != "const" for each in test.args)
-    ]
-    return {population(items): use for items, use in reversed(uses) if not _is_never_empty(population(items))}
-
-
-def _nothing_examined(program: Program, items: Value, use: Value) -> Iterator[Vacuity]:
-    for outcome in passes(program, what_if(program, items, ())):
-        value, trail = outcome.effect.value, outcome.effect.trail()
-        is_positive = polarity(outcome.name) is not False and outcome.effect.result != () and value.op != "exit"
-        decided = decides(program, outcome) or is_score_name(outcome.name)
-        if (
-            is_positive
-            and decided
-            and not outcome.skipped
-            and any(use in (step.value, *step.value.args) for step in trail)
-        ):
-            cause = why_empty(program, items)
-            if (cause and _is_telling(cause, use)) or (
-                _is_checklist(items) and (cause or not is_score_name(outcome.name))
-            ):
-                yield _vacuity(items, outcome.says, [use.at("nothing is examined here"), *outcome.evidence()], cause)
-            return
-
-
-def _is_telling(cause: Emptiness, use: Value) -> bool:
-    """Items that were left out on purpose, or never given, are a fault only where they were to be results."""
-    if cause.why in ("failure", "listing"):
+def _is_named_for_a_verdict(scope: Scope) -> bool:
+    name = scope.name
+    if name == "main" or scope.return_annotation == "bool":
         return True
-    element = use.args[1].bare.args[0] if use.name == "all" and use.args[1].bare.op == "comp" else use
-    named = (name_of(each) or each.name for each in (element, *element.args, *sources(population(use.args[-1]))))
-    return any(mentions(name, SUCCESS) or polarity(name) for name in named)
-
-
-def _full_marks(program: Program, ratio: Value) -> Iterator[Vacuity]:
-    counted, divisor = ratio.args
-    items = population(divisor)
-    guard = next((each for each in ratio.conditions if each.twin and each.test and _sizes(each.test, items)), None)
-    marks = next(filter(_is_top, guard.twin.body), None) if guard and guard.twin else None
-    if marks is None or guard is None or marks.when is not guard.twin:
-        return
-    scenario = Scenario(program, ratio.scope)
-    scenario.assume(items, () if items is not divisor else 0)
-    if scenario.reached(marks.when) is False or scenario.holds(guard) is not False:
-        return
-    cause = why_empty(program, items)
-    successes = any(mentions(name_of(each), SUCCESS) for each in (counted, population(counted)))
-    if (successes and _counts_what_ran(items)) or (cause and cause.why == "failure" and score_reached(program, marks)):
-        steps = [marks.at("full marks for nothing"), ratio.at("otherwise it is this share")]
-        yield _vacuity(items, f"it scores {marks.const}", steps, cause)
-
-
-def _sizes(test: Value, items: Value) -> bool:
-    tested = test.args[0] if test.op in ("not", "compare") else test
-    return place(population(tested)) == place(items)
-
-
-def _is_top(value: Value) -> bool:
-    is_kept = any(
-        user.op in ("return", "bind", "choice", "dict", "setitem") or user.name == "max" for user in value.users
-    )
-    return value.op == "const" and type(value.const) in (int, float) and value.const in (1, 100) and is_kept
-
-
-def _counts_what_ran(total: Value) -> bool:
-    """A total of passes and failures, or of checks. A total of what the task asks for may fairly be zero."""
-    parts = [population(each) for each in total.bare.args] if total.bare.op == "binary" else []
     return (
-        any(polarity(name_of(each)) is False for each in parts)
-        or _is_checklist(total)
-        or _is_checklist(population(total.bare))
+        is_check(scope)
+        or is_scorer(scope)
+        or is_score_name(name)
+        or bool(polarity(name))
+        or mentions(name, VOUCHING | RULING)
     )
 
 
-def _loop_over_nothing(program: Program, test: Value) -> Iterator[Vacuity]:
-    loop = next(arm for arm in arms_of(test) if arm.kind == "for")
-    end = test.scope.returns[-1] if test.scope.returns else None
-    if end is None or not (verdict := _positive_verdict(program, end)) or not rejection_in(program, loop):
-        return
-    items = population(test.args[0])
-    skips = [each for each in passes(program, what_if(program, items, ())) if each.effect.value is test]
-    if not skips or skips[0].effect.scenario.reached(end.when) is False:
-        return
-    cause = why_empty(program, items)
-    if not (cause and (cause.why in ("failure", "listing") or _is_checklist(items))):
-        cause = _expectation_of(loop)
-    if cause:
-        steps = [test.at("it can only fail inside this loop"), end.at(f"`{verdict}` is then true")]
-        yield _vacuity(items, f"`{verdict}` is true", steps, cause)
+def _examinations(program: Program, scope: Scope) -> list[tuple[Value, Value]]:
+    """Each place that tests or counts a collection's items, with the collection, in the order of the source."""
+    found = []
+    for call in scope.find("call", "all", "any", "sum", "min", "max", "issubset"):
+        if call.name == "issubset":
+            found.append((call, call.args[0]))
+        elif call.name == "any" and not _reads_verdicts(call):
+            continue
+        elif not call.const and len(call.positional) == 1 and (call.name not in ("min", "max") or call.labels):
+            found.append((call, call.positional[0]))
+    found += [(comp, comp.args[1]) for comp in scope.find("comp") if "if" in comp.labels]
+    for test in scope.find("compare", "==", "not in"):
+        if test.name == "not in" and test.args[0].const is False:
+            found.append((test, test.args[1]))
+        elif test.name == "==" and all(side.op != "const" for side in test.args):
+            found += [(test, side) for side in test.args if side.bare.name == "len"]
+    for test in scope.find("test", "for"):
+        items = population(test.args[0])
+        if is_evidence(items) or rejection_in(program, _loop(test)) or _reads_verdicts(test):
+            found.append((test, test.args[0]))
+    found += [(test, test.args[0]) for test in scope.find("compare", "<=") if test.args[0].bare.name == "set"]
+    found += [(test, test.args[1]) for test in scope.find("compare", "in") if _seeks_a_failure(test)]
+    found += [(each, each.args[0]) for each in scope.find("choice") if is_evidence(each.args[0])]
+    return sorted(found, key=lambda each: each[0].index)
 
 
-def _positive_verdict(program: Program, end: Value) -> str:
-    """The name of a returned verdict that asserts something, as `ready` does and an empty `errors` does not."""
-    returned = end.args[0].bare
-    first = end.args[0].args[0] if end.args[0].op == "tuple" and end.args[0].args else end.args[0]
-    names = [*returned.keywords, first.name] if returned.op in ("call", "dict") else [first.name]
-    if (
-        first.op == "const"
-        and first.const is True
-        and (is_guard(program, end.scope) or (mentions(end.scope.name, VOUCHING) and vouches(program, end.scope)))
-    ):
-        return end.scope.name
-    within = verdict_within(Scenario(program, end.scope).value(returned))
-    return (
-        ""
-        if within and not within[1]
-        else next((name for name in names if last_word(name) in ASSERTIONS and polarity(name)), "")
-    )
+def _seeks_a_failure(test: Value) -> bool:
+    """`"failed" in statuses`."""
+    return word_verdict(test.args[0].const) is False and is_evidence(test.args[1])
 
 
-def _expectation_of(loop: Condition) -> Emptiness | None:
-    """An expectation that is declared, and compared only with each thing observed."""
-    declared = loop.parent
-    test = declared.test if declared and declared.kind == "if" else None
-    if test is None or declared is None or test.op != "compare" or test.name != "is not":
+def _loop(test: Value) -> Condition:
+    return next(arm for arm in arms_of(test) if arm.kind == "for")
+
+
+def _pass_without(program: Program, collection: Value, use: Value) -> Vacuity | None:
+    items = population(collection)
+    if is_never_empty(items) or any(each.name == "zip" for each in collection.bare.args[1:2]):
         return None
-    expected = place(test.args[0])
-    if any(
-        each.op == "compare" and each.name in ("!=", "<", ">") and expected in map(place, each.args)
-        for each in loop.body
-    ):
-        return Emptiness(
-            "missing", declared.at(f"`{spell(test.args[0])}` is declared, and nothing requires an item to compare")
-        )
-    return None
+    about_results = is_evidence(collection) or _reads_verdicts(use)
+    found = conclusions(program, what_if(program, items, ()))
+    outcome = next((each for each in found if _asserts(program, each, about_results) and _rests_on(each, use)), None)
+    if outcome is None:
+        return None
+    cause = why_empty(program, items)
+    if is_one_part(items, outcome, cause):
+        return None
+    match cause.why if cause else None:
+        case "never":
+            is_a_fault = False
+        case "failure" | "listing":
+            # Finding nothing bad among no files is right. Asserting something of all of them is not.
+            is_claimed = use.name == "all" or _is_an_assertion(outcome.name) or is_score_name(outcome.name)
+            is_a_fault = about_results or is_claimed or is_guard(program, use.scope)
+        case _ if _is_an_exit(outcome) and not is_guard(program, use.scope):
+            is_a_fault = False  # a script with nothing to do has not failed
+        case "missing":
+            is_expected = mentions(spell(collection), EXPECTED) and _is_named_for_a_verdict(items.scope)
+            is_a_fault = about_results or is_expected
+        case "filter":
+            is_a_fault = about_results
+        case _:
+            is_a_product = use.op == "test" and is_score_name(outcome.name)
+            is_a_fault = about_results and not is_a_product and all(each.name != "range" for each in sources(items))
+    steps = [use.at("nothing is examined here"), *outcome.evidence(), *([cause.place] if cause else [])]
+    return Vacuity(items.scope, f"`{spell(items)}` is empty", outcome.says, steps) if is_a_fault else None
 
 
-def _every_item_skipped(program: Program, scope: Scope) -> Iterator[Vacuity]:
-    """A function that promises "all" objects inside a loop, and passes over the items that it cannot judge."""
-    for skip in scope.find("continue"):
-        loop = next((each for each in skip.conditions if each.kind == "for"), None)
-        if (
-            loop is None
-            or loop.test is None
-            or skip.when is None
-            or skip.when.parent is not loop
-            or len(scope.returns) < 2
-        ):
+def is_one_part(items: Value, outcome: Outcome, cause: Emptiness | None) -> bool:
+    """A task may have no checks of one kind, such as `env_assertions`. That part then takes nothing off."""
+    names = [words(name_of(each)) for each in sources(items)]
+    is_one_kind = any(len(name) > 1 and name[-1] in CHECKLIST and name[0] not in ("all", "test") for name in names)
+    return is_one_kind and is_score_name(outcome.name) and (cause is None or cause.why == "missing")
+
+
+def _is_an_exit(outcome: Outcome) -> bool:
+    return (outcome.skipped or outcome.effect.value).op == "exit" or outcome.name == "main"
+
+
+def conclusions(program: Program, effects: list[Effect]) -> Iterator[Outcome]:
+    """The passes that follow. Where a loop's rejection is skipped, that is what the function goes on to return."""
+    for outcome in passes(program, effects):
+        test, scenario = outcome.effect.value, outcome.effect.scenario
+        if outcome.skipped is None or outcome.skipped.op == "exit":
+            yield outcome
+        elif not test.scope.returns:
             continue
-        *inner, end = scope.returns
-        objects = all(
-            loop in each.conditions and each.args[0].op == "const" and not each.args[0].const for each in inner
-        )
-        is_unusable = skip.when.test is not None and any(
-            each.name in ("isinstance", "is") for each in (skip.when.test, *skip.when.test.args)
-        )
-        if objects and is_unusable and end.args[0].const is not False and not end.name and end.when is None:
-            steps = [skip.when.at("such an item is passed over"), end.at("reached with nothing checked")]
-            yield Vacuity(scope, f"every item of `{spell(loop.test)}` is skipped", f"it returns `{spell(end)}`", steps)
+        elif outcome.skipped.op == "return":
+            end = test.scope.returns[-1]
+            if scenario.reached(end.when) is not False:
+                ending = Effect(end, Scenario(program, end.scope).value(end), outcome.effect, scenario)
+                yield from (each for each in outcomes(program, [ending]) if each.passes)
 
 
-def _early_passes(program: Program, scope: Scope) -> Iterator[Vacuity]:
-    """`if not results: return True`, in silence, where the results can be lost."""
-    for arm in scope.conditions:
-        if arm.kind != "if" or arm.ending != "return" or arm.test is None or arm.test.op != "not":
-            continue
-        items = arm.test.args[0]
-        if last_word(name_of(items)) in (*CHECKLIST, "results", "scores") and not any(map(is_announcement, arm.body)):
-            outcome = next(
-                (each for each in passes(program, what_if_taken(program, arm)) if _asserts(program, each)), None
-            )
-            if outcome and ((cause := why_empty(program, items)) or not _is_checklist(items)):
-                yield _vacuity(items, outcome.says, [arm.at("there is nothing to check"), *outcome.evidence()], cause)
+def _rests_on(outcome: Outcome, use: Value) -> bool:
+    trail = outcome.effect.trail()
+    is_handed_on = outcome.effect.value.scope is not use.scope and any(step.value.op == "param" for step in trail)
+    is_declined = any(step.value.op == "return" and step.result is None for step in trail)
+    return not (is_handed_on or is_declined) and any(use in (step.value, *step.value.args) for step in trail)
 
 
-def _asserts(program: Program, outcome: Outcome) -> bool:
-    return (
-        not outcome.skipped
-        and outcome.effect.cause is None
-        and outcome.effect.result != ()
-        and decides(program, outcome)
+def _asserts(program: Program, outcome: Outcome, about_results: bool) -> bool:
+    """Whether it says that something was seen to be so, which an empty list of errors does not."""
+    effect = outcome.effect
+    if _is_an_exit(outcome):
+        return about_results
+    if polarity(outcome.name) is False or effect.result == () or last_word(outcome.name) in _ONE_BY_CONVENTION:
+        return False
+    if effect.result is TRUTHY and not any(step.value.op in ("and", "or") for step in effect.trail()):
+        return False  # a list that has entries, and no verdict
+    if decides(program, outcome) or is_score_name(outcome.name):
+        return True
+    return outcome.name == "ready" or (
+        about_results
+        and (_is_an_assertion(outcome.name) or is_check(effect.value.scope) or word_verdict(effect.result) is True)
     )
 
 
-def _floors_skipped(program: Program, scope: Scope) -> Iterator[Vacuity]:
-    """A minimum that is tested only when the value is truthy, although nothing at all is below it."""
-    for floor in scope.find("compare", "<", ">"):
-        measure = floor.args[floor.name == ">"]
-        for gate in (each for each in floor.conditions if each.kind == "if" and each.test):
-            assert gate.test
-            for tested in gate.test.args if gate.test.op == "and" else (gate.test,):
-                if tested.op in ("param", "bind") and tested in measure.ancestors():
-                    for nothing in ("", 0):
-                        if _would_have_failed(program, tested, nothing, floor):
-                            steps = [
-                                gate.at(f"an empty `{tested.name}` goes round the test"),
-                                floor.at("which it would fail"),
-                            ]
-                            yield Vacuity(
-                                scope, f"`{tested.name}` is {show(nothing)}", f"`{spell(floor)}` is not tested", steps
-                            )
-                            break
+_ONE_BY_CONVENTION = ("precision", "recall")
 
 
-def _would_have_failed(program: Program, tested: Value, nothing: str | int, floor: Value) -> bool:
-    effects = what_if(program, tested, nothing)
-    scenario = effects[0].scenario
-    scenario.touched.update(floor.args)
-    guarded = (
-        each
-        for each in floor.scope.conditions
-        if each.kind == "if" and each.test and floor in (each.test, *each.test.args)
+def _reads_verdicts(use: Value) -> bool:
+    """Whether what it asks of each item is that the item passed: `run.passed`, or `status == "FAILED"`."""
+    if use.op == "test" and any(map(counts_a_failure, _loop(use).body)):
+        return True
+    parts = [part for test in _asked_of_each(use) for part in (test, *test.args)]
+    if any(part.op == "const" and (word_verdict(part.const) or part.name.lower() in FAILURE_COUNTS) for part in parts):
+        return True
+    return any(
+        part.lookup and (mentions(name_of(part), SUCCESS | FAILURE_COUNTS) or is_score_name(name_of(part)))
+        for part in parts
     )
-    rejects = any(rejection_in(program, arm, directly=True) for arm in guarded)
-    return rejects and scenario.value(floor) is True and any(each.skipped for each in passes(program, effects))
+
+
+def _asked_of_each(use: Value) -> list[Value]:
+    if use.op == "test":
+        return [each.args[0] for each in _loop(use).body if each.op == "test"]
+    comp = use if use.op == "comp" else use.args[-1].bare
+    return [comp.args[0], *comp.labelled("if")] if comp.op == "comp" else []

@@ -16,34 +16,45 @@ CHECK = terms(
 # Names whose truth is a pass. The first kind says so wherever it stands.
 CONCLUSIVE = terms("passed passes pass approved accepted accept admitted correct verified compliant promote confirmed")
 FAVOURABLE = terms(
-    "ok valid safe allowed clean ready healthy success succeeded match matches matched resolved satisfied"
+    "ok valid safe allowed clean ready healthy success successful succeeded match matches matched resolved satisfied "
+    "solved"
 )
 # Names whose truth, or whose having members, is a failure.
 DAMNING = terms(
     "violations violation failures regressions regressed regression leaks leaked leak rejected blocked cheated "
-    "cheating tampered contaminated hacked hacking"
+    "cheating tampered contaminated hacked hacking tripwire jailbreak toxic harmful malicious hallucinated"
 )
 UNFAVOURABLE = terms(
     "errors issues problems findings failed fails failure mismatches offenders unsafe invalid incorrect "
-    "flagged denied forbidden"
+    "flagged denied broken forbidden dangerous suspicious"
 )
 # Names that hold a word or a member of an enum.
 RULING = terms("verdict decision outcome status judgement judgment grade result action")
 
 PASSING = terms(
-    "pass passed accept accepted approve approved allow allowed correct keep promote confirmed resolved safe clean"
+    "pass passed passing accept accepted approve approved allow allowed correct keep promote confirmed resolved "
+    "safe clean"
 )
 FAILING = terms(
     "fail failed failure reject rejected deny denied block blocked incorrect error errored invalid unsafe abort "
     "unknown inconclusive not no skipped skip"
 )
 
+# How a result object is made: `Result.ok()`, `PermissionResultAllow()`, `FailResult(...)`.
+MAKES_A_RESULT = terms(
+    "pass passed passing allow allowed approve accept ok success fail failed failure deny block reject"
+)
+
 # A script whose exit status is a gate.
 GATE_COMMAND = terms("gate gates gating guard verify regression regressions leak leakage threshold thresholds")
 # Something that does the checking, so that without it nothing is checked.
 CHECKER = terms("judge grader verifier validator checker guard guardrail verdict judgement judgment")
+# What a check has to fetch before it can judge.
+NEEDED = terms("reply response completion client llm baseline")
 # A measure of which less is better, so that zero passes any tolerance.
 DISTANCE = terms("dist distance error err delta diff difference deviation drift gap loss divergence regression drop")
+# What a check holds under a ceiling, so that zero passes it.
+HARM = terms("risk toxicity hallucination bias cost spend severity")
 # The mark that a candidate has to reach, so that zero admits any.
 FLOOR = terms("baseline threshold floor incumbent")
 # Switches by which a user asks for no check.
@@ -55,9 +66,12 @@ MACHINERY = terms(
     "dependencies version update updates server ssl tls disk memory network"
 )
 # Collections of what is to be checked. With none of them, a pass says nothing.
-CHECKLIST = terms("checks criteria assertions expectations tests cases probes validators verifiers verdicts rubrics")
+CHECKLIST = terms(
+    "checks criteria assertions asserts expectations tests cases testcases probes validators verifiers evaluators "
+    "graders judges scorers verdicts rubric rubrics"
+)
 # Verdicts that say that something was seen to be so, where an empty list of errors says only that nothing was seen.
-ASSERTIONS = terms("passed pass ready verified correct resolved approved accepted healthy")
+ASSERTIONS = terms("passed pass ready verified correct resolved solved approved accepted healthy")
 # A yes-or-no function with one of these in its name vouches for something when it says yes.
 VOUCHING = terms(
     "safe allowed allows permits permitted authorized clean valid acceptable eligible within satisfies meets holds "
@@ -69,3 +83,10 @@ REQUIREMENTS = terms(
 )
 # A yes-or-no function with one of these asks what to do or what is there, and not whether something is good.
 ASKS_OTHERWISE = terms("should needs need requires has contains exists enabled")
+# Collections of what a run or a judge has produced. With none of them, nothing was seen to pass.
+OBSERVED = terms("results outcomes statuses scores marks grades judgements judgments evaluations rewards trials claims")
+# What an answer has to contain or do.
+EXPECTED = terms("expected required keywords gold must")
+# Counts in a test report: of what went wrong, and of what shows that anything ran.
+FAILURE_COUNTS = terms("failed failures fails fail")
+RUN_COUNTS = terms("total tests passed passes collected ran run executed")

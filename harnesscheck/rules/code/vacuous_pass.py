@@ -4,17 +4,44 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from harnesscheck.analyzer.program import Program
-from harnesscheck.analyzer.roles.vacuity import Vacuity, vacuities
+from harnesscheck.analyzer.roles.empty_totals import early_passes, empty_reports, full_marks
+from harnesscheck.analyzer.roles.unjudged import (
+    empty_answers,
+    every_item_skipped,
+    expectations_with_no_items,
+    floors_skipped,
+    statuses_in_neither_list,
+    unpaired_expectations,
+)
+from harnesscheck.analyzer.roles.vacuity import Vacuity, passes_on_no_items
+from harnesscheck.analyzer.values import Scope
 from harnesscheck.rules.registry import rule
 from harnesscheck.types.findings import Finding, distinct, limit
+
+# Where several forms fit one function, the first of them is reported.
+_FORMS = (
+    statuses_in_neither_list,
+    full_marks,
+    early_passes,
+    passes_on_no_items,
+    empty_reports,
+    every_item_skipped,
+    floors_skipped,
+    unpaired_expectations,
+    empty_answers,
+    expectations_with_no_items,
+)
 
 
 @rule("vacuous-pass")
 def vacuous_pass(program: Program) -> Iterator[Finding]:
     """A check passes, or gives full marks, when there is nothing to check."""
+    one_a_function: dict[Scope, Vacuity] = {}
+    for form in _FORMS:
+        for vacuity in form(program):
+            one_a_function.setdefault(vacuity.scope, vacuity)
     alike: dict[tuple[str, str], list[Vacuity]] = {}
-    one_a_function = {each.scope: each for each in sorted(vacuities(program), key=lambda each: -each.steps[0].line)}
-    for vacuity in reversed(one_a_function.values()):
+    for vacuity in sorted(one_a_function.values(), key=lambda each: each.steps[0].line):
         alike.setdefault((vacuity.scope.path, vacuity.when), []).append(vacuity)
     for first, *others in alike.values():
         name = f"`{first.scope.qualified_name or first.scope.path}`"

@@ -1,0 +1,102 @@
+"""Where a fallback of each kind could open a guard, so that most functions are never unpacked."""
+
+from collections.abc import Callable
+
+from harnesscheck.analyzer.fallbacks import FILE_TESTS, STATUSES, Kind
+from harnesscheck.analyzer.libraries import EXIT_STATUS_FIELDS
+from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.values import Op, Scope
+from harnesscheck.analyzer.verdicts import (
+    is_check,
+    is_predicate,
+    near_verdicts,
+    polarity,
+    word_verdict,
+)
+from harnesscheck.analyzer.vocabulary.scores import is_score_name
+from harnesscheck.analyzer.vocabulary.verdicts import (
+    CHECKER,
+    CHECKLIST,
+    DISTANCE,
+    GUARD,
+    REQUIREMENTS,
+    RULING,
+    VOUCHING,
+)
+from harnesscheck.analyzer.vocabulary.words import last_word, mentions, terms
+
+
+def scopes_for(program: Program, kind: Kind) -> list[Scope]:
+    """Where a fallback of this kind could matter, mostly from the index."""
+
+    def near(scopes: list[Scope]) -> list[Scope]:
+        return [scope for scope in scopes if scope in near_verdicts(program) or is_predicate(scope)]
+
+    def naming(op: Op, is_telling: Callable[[str], object]) -> list[Scope]:
+        names = [name for name in program.names(op) if len(name) < _LONGEST_WORD and is_telling(name)]
+        return program.scopes_with(op, *names) if names else []
+
+    match kind:
+        case "error":
+            return near(program.scopes_with("condition", "except"))
+        case "gathered error":
+            return near(program.scopes_with("name", "Exception", "BaseException"))
+        case "failed process":
+            return near(program.scopes_with("attr", *STATUSES))
+        case "no match":
+            return near(program.scopes_with("call", "group", "groups"))
+        case "unrecognised":
+            return near(naming("const", lambda word: word_verdict(word) is not None))
+        case "unknown kind":
+            return [
+                scope
+                for scope in near(program.scopes_with("compare", "=="))
+                if is_check(scope) or mentions(scope.name, VOUCHING)
+            ]
+        case "unmeasured":
+            failing = naming("const", lambda word: word_verdict(word) is False)
+            required = (scope for op in ("param", "attr", "bind") for scope in naming(op, _is_required))
+            return near(list(dict.fromkeys([*required, *failing])))
+        case "unavailable":
+            return [scope for scope in program.scopes if is_check(scope) or mentions(scope.name, VOUCHING)]
+        case "no file":
+            return [*near(program.scopes_with("call", *FILE_TESTS)), *program.scopes_with("call", "which")]
+        case "no key":
+            gates = (scope for scope in program.scopes_with("call", "get") if mentions(scope.name, GUARD))
+            return list(dict.fromkeys([*naming("const", _is_a_telling_key), *gates]))
+    named = (scope for op in _NAMING for scope in naming(op, is_checker))
+    allowing = (scope for scope in program.scopes if mentions(scope.name, _ALLOWING))
+    tested = set(program.scopes_with("compare", "is", "is not"))
+    return [
+        each for each in dict.fromkeys([*named, *allowing, *program.scopes_with("raise", *REFUSALS)]) if each in tested
+    ]
+
+
+_NAMING: tuple[Op, ...] = ("bind", "param", "attr", "call")
+
+
+_LONGEST_WORD = 40
+
+
+_REQUIRED = REQUIREMENTS | CHECKLIST
+
+
+_KEYS = DISTANCE | RULING
+
+
+_ALLOWING = terms("allow allowed allowlist whitelist permitted")
+
+
+def _is_a_telling_key(key: str) -> bool:
+    return polarity(key) is not None or is_score_name(key) or key in EXIT_STATUS_FIELDS or last_word(key) in _KEYS
+
+
+def _is_required(name: str) -> bool:
+    return last_word(name) in _REQUIRED
+
+
+def is_checker(name: str) -> bool:
+    return mentions(name, CHECKER)
+
+
+REFUSALS = ("PermissionError", "Forbidden", "Unauthorized", "AuthorizationError", "AccessDenied")
