@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from harnesscheck.analyzer.program import Program
-from harnesscheck.analyzer.quotes import Placement
+from harnesscheck.analyzer.quotes.locate import Placement
 from harnesscheck.analyzer.records.audit import Audit
-from harnesscheck.analyzer.records.stored import Wiring
+from harnesscheck.analyzer.records.wiring import Wiring
 from harnesscheck.api.review import review_program
 from harnesscheck.reports.text import counted
 from harnesscheck.types.declared import Declared

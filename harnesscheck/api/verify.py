@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from harnesscheck.analyzer.quotes import locate
+from harnesscheck.analyzer.quotes.locate import locate
 from harnesscheck.analyzer.records.audit import Audit
 from harnesscheck.api.audits import basis, in_order, quote_results, review_source, with_unread
 from harnesscheck.api.claims import ClaimsFile, audited_claims, own_claims

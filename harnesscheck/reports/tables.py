@@ -38,12 +38,23 @@ class Table:
     lead: str = ""
     most: int | None = None  # how many rows a short format shows
     detail: bool = False  # a short format leaves the table out
+    counted: bool = False  # a short format leaves out the good rows, which the summary counts
     tab: str = ""  # its name in the page's navigation
 
 
 def tables(report: Report) -> list[Table]:
     found = [_records(report), _quotes(report), _claims(report), *_comparisons(report), _promises(report)]
     return [_without_empty_columns(table) for table in (*found, *_suppressed(report)) if table.rows]
+
+
+def short_tables(report: Report) -> list[Table]:
+    """For a terminal, where a long list of what is well would push the findings off the screen."""
+    shown = (each for each in tables(report) if not each.detail)
+    found = (
+        replace(each, rows=[row for row in each.rows if not (each.counted and row[0][0] in _TONES["good"])])
+        for each in shown
+    )
+    return [each for each in found if each.rows]
 
 
 def _without_empty_columns(table: Table) -> Table:
@@ -63,7 +74,7 @@ def _worst_first(rows: Sequence[tuple[Cell, ...]]) -> list[tuple[Cell, ...]]:
 
 def _records(report: Report) -> Table:
     rows = [_row(Status(record.status), Name(record.id), record.basis) for record in report.records]
-    return Table("Records", ("Status", "Record", "Rests on"), _worst_first(rows), tab="Records")
+    return Table("Records", ("Status", "Record", "Rests on"), _worst_first(rows), counted=True, tab="Records")
 
 
 def _quotes(report: Report) -> Table:
@@ -80,7 +91,8 @@ def _claims(report: Report) -> Table:
         _row(Status(each.status), Name(each.claim), Name(each.record) or each.says, (each.reason, *each.evidence))
         for each in report.claims
     ]
-    return Table("Claims", ("Status", "Claim", "Bound to", "Why"), _worst_first(rows), tab="Claims")
+    header = ("Status", "Claim", "Bound to", "Why")
+    return Table("Claims", header, _worst_first(rows), counted=bool(report.records), tab="Claims")
 
 
 def _comparisons(report: Report) -> Iterator[Table]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from harnesscheck.reports import summary
 from harnesscheck.reports.maps import listing
 from harnesscheck.reports.styled import PYTHON, WIDTH, Line, columns, join, wrapped
-from harnesscheck.reports.tables import Cell, Status, Table, tables
+from harnesscheck.reports.tables import Cell, Status, Table, short_tables
 from harnesscheck.reports.text import place, source_lines
 from harnesscheck.types.findings import Evidence, Finding, Level
 from harnesscheck.types.report import Report
@@ -20,7 +20,7 @@ def render(report: Report, colour: bool = False) -> str:
         _warning(report),
         *(_headed(title, lines) for title, lines in _graph(report)),
         *(list(_finding(finding)) for finding in report.findings),
-        *(_headed(table.title, list(_table(table))) for table in tables(report) if not table.detail),
+        *(_headed(table.title, list(_table(table))) for table in short_tables(report)),
         _headed("Not examined", list(_not_examined(report))),
         list(_summary(report)),
     ]

@@ -47,4 +47,4 @@ class Calibration:
     broken: ClaimStatus | None = None
     decoy: ClaimStatus | None = None
     refactored: ClaimStatus | None = None
-    discriminates: bool = False  # it is supported after the refactoring, and after neither of the others
+    discriminates: bool = False  # it is supported after the refactoring, and refuted after both of the others

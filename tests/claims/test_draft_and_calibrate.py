@@ -12,7 +12,7 @@ from commonplace.lib.quote_matching import parse_blockquotes
 import harnesscheck
 from harnesscheck.cli import main
 from harnesscheck.rules.claims import code
-from harnesscheck.rules.claims.data.selection import refuted, supported
+from harnesscheck.rules.claims.rulings import refuted, supported
 from harnesscheck.sources.markdown import Markdown
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -127,6 +127,22 @@ def submit(diff):
     assert len(refuted) == 1 and "unless: app.py::screening" in refuted[0]
 
 
+def test_a_script_that_only_starts_a_console_command_is_one_route(tree, tmp_path):
+    app = "def main(): open('out.txt', 'w')\nif __name__ == '__main__':\n    main()\n"
+    source = tree({"app.py": app, "pyproject.toml": '[project.scripts]\napp = "app:main"\n'})
+    report = harnesscheck.draft(source, tmp_path / "records")
+    assert [each.id for each in report.records if "RTE" in each.id] == ["RT-RTE-app-main"]
+
+
+def test_the_terminal_counts_what_holds_and_lists_the_rest(harness, commit, tmp_path):
+    commit(harness)
+    harnesscheck.draft(harness, tmp_path / "records")
+    command = ["drift", str(tmp_path / "records"), "--source", str(harness)]
+    text = CliRunner().invoke(main, command).stdout
+    assert " hold." in text and " supported." in text and "MEM-OBJ-history" not in text
+    assert "MEM-OBJ-history" in CliRunner().invoke(main, [*command, "--format", "markdown"]).stdout
+
+
 def test_a_draft_overwrites_nothing(harness, tree):
     folder = tree({"runtime.md": "mine"}, "records")
     result = CliRunner().invoke(main, ["draft", str(harness), "-o", str(folder)])
@@ -213,6 +229,14 @@ def test_a_predicate_decided_on_text_is_shown_up(tree, monkeypatch, holds, messa
 def test_a_claim_that_was_not_tried_is_a_limit(tree, claim):
     report = calibrated(tree, claim)
     assert "was not calibrated" in report.limits[0].message
+    assert not report.calibrations[0].discriminates
+
+
+def test_a_break_that_leaves_a_claim_undetermined_does_not_count(tree):
+    app = "import sqlite3\nRUNS = 'runs.db'\ndef save():\n    open(RUNS, 'w')\n    sqlite3.connect(RUNS)\n"
+    root = tree({"app.py": app, "harnesscheck.yaml": "claims: [{writes: {by: app.py::save, what: runs.db}}]"})
+    report = harnesscheck.calibrate(root / "harnesscheck.yaml", root)
+    assert "is only undetermined" in report.limits[0].message
     assert not report.calibrations[0].discriminates
 
 

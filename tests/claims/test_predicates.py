@@ -176,6 +176,8 @@ def test_a_file_that_does_not_parse_matters_only_to_calls_that_it_could_answer(d
         ("getattr(other, name)()", "undetermined"),
         ("importlib.import_module(name).archive()", "undetermined"),
         ("getattr(importlib.import_module(other), name)()", "undetermined"),
+        ("eval(name)", "undetermined"),
+        ("exec(name, {})", "refuted"),
         ("getattr(math, name)()", "refuted"),
         ("getattr(Clock(), name)()", "refuted"),
         ("importlib.import_module(name).greet()", "refuted"),

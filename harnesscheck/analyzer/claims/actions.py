@@ -28,7 +28,7 @@ CALLED = ("process:", "model:", "library:")
 _BUILDS_A_PATH = terms("join joinpath format with_name with_suffix get getenv append extend add glob rglob")
 _ONLY_LOOKS = terms(
     "exists isfile is_file is_dir isdir dirname basename relative_to relpath stat getmtime getsize makedirs mkdir "
-    "add_argument option iterdir listdir scandir walk chmod"
+    "add_argument option iterdir listdir scandir walk chmod is_absolute is_relative_to is_symlink isabs"
 )
 _REMOVES = terms("remove unlink rmtree rmdir")
 # These libraries, and the methods of these types, open no file.

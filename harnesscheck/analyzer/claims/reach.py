@@ -4,7 +4,14 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain
 
-from harnesscheck.analyzer.claims.dynamic import can_run_anything, is_of_a_loaded_module, loads_a_module, looked_up
+from harnesscheck.analyzer.claims.dynamic import (
+    can_run_anything,
+    choosing_calls,
+    is_dynamic,
+    is_of_a_loaded_module,
+    loads_a_module,
+    looked_up,
+)
 from harnesscheck.analyzer.claims.symbols import code_in
 from harnesscheck.analyzer.effects import processes, starts_process
 from harnesscheck.analyzer.entries import entry_points, started_script
@@ -50,7 +57,7 @@ class Reach:
 
     @cached_property
     def runs_anything(self) -> Value | None:
-        return next((call for call in self.calls(loosely=True) if can_run_anything(self.program, call)), None)
+        return next((call for call in self.calls() if can_run_anything(self.program, call)), None)
 
     @cached_property
     def opaque_call(self) -> Value | None:
@@ -58,10 +65,10 @@ class Reach:
 
     @cached_property
     def foreign_call(self) -> Value | None:
-        """One that could run anyone's code: it calls what is handed in, or loads a module."""
+        """One that could run anyone's code, though the source does not ask for any in particular."""
         handed_in = (call for call in self.calls() if not call.receiver and is_unresolved(self.program, call))
-        loading = (call for call in self.calls(loosely=True) if loads_a_module(self.program, call))
-        return next(chain(handed_in, loading), None)
+        dynamic = (call for call in self.calls(loosely=True) if is_dynamic(self.program, call))
+        return next(chain(handed_in, dynamic), None)
 
     @cached_property
     def _loosely(self) -> dict[Scope, Value]:
@@ -126,12 +133,7 @@ def callers(program: Program, scope: Scope) -> list[Value]:
 def loose_callers(program: Program, scope: Scope) -> list[Value]:
     """Unresolved calls that have its name or may look it up, and places that hand it on as a value."""
     named = [call for call in program.find("call", scope.name) if is_unresolved(program, call)]
-    choosing = (call for each in program.scopes_with("call", "getattr", "globals") for call in each.find("call"))
-    return [
-        *named,
-        *_mentions(program).get(scope, ()),
-        *(call for call in choosing if scope in looked_up(program, call)),
-    ]
+    return [*named, *_mentions(program).get(scope, ()), *choosing_calls(program).get(scope, ())]
 
 
 def is_unresolved(program: Program, call: Value) -> bool:
@@ -175,7 +177,7 @@ def _might_run(program: Program, scope: Scope) -> list[tuple[Value, Scope]]:
         properties = [each for each in _by_name(program).get(read.name, ()) if is_property(each)]
         found += [(read, each) for each in properties if not program.links.denotes(read.args[0])]
     found += [(scope.definition, each) for each in wrappers_of(program, scope) if scope.definition]
-    found += [(call, each) for call in opaque for each in looked_up(program, call)]
+    found += [(call, each) for call in scope.find("call") for each in looked_up(program, call)]
     loading = [call for call in scope.find("call") if loads_a_module(program, call)][:1]
     loaded = [(call, each.top) for call in loading for each in program.modules if each.top not in entry_points(program)]
     return [*((value, each) for value, target in found for each in code_in(target)), *loaded]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from harnesscheck.analyzer.program import Program, once_each
-from harnesscheck.analyzer.values import Value
+from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.types.errors import UnreadableError
 
 
@@ -25,6 +25,14 @@ def call_into_unread(program: Program, calls: Iterable[Value]) -> tuple[Value, s
                 if defined is None or names & defined:
                     return call, path
     return None
+
+
+def is_imported(path: str, scopes: Iterable[Scope]) -> bool:
+    """By name alone, since the file has no links."""
+    name = path.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2]
+    modules = {scope.module for scope in scopes}
+    imports = (each for module in modules for scope in module.scopes for each in scope.find("import"))
+    return any(name in (each.name, *each.labels[0].split(".")) for each in imports)
 
 
 @once_each

@@ -4,11 +4,11 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from harnesscheck.analyzer.quotes import Placement, elsewhere, locate
+from harnesscheck.analyzer.quotes.locate import Placement, elsewhere, locate
 from harnesscheck.analyzer.records.files import Files
 from harnesscheck.analyzer.records.names import symbol_in
 from harnesscheck.analyzer.records.outline import Unit
-from harnesscheck.analyzer.records.stored import Wiring
+from harnesscheck.analyzer.records.wiring import Wiring
 from harnesscheck.sources.records.pin import Source
 from harnesscheck.sources.records.syntax import same_commit, same_repository
 from harnesscheck.sources.snapshot import MemorySnapshot

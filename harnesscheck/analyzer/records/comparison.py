@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from harnesscheck.analyzer.quotes import Placement, locate
-from harnesscheck.analyzer.quotes_follow import follow
+from harnesscheck.analyzer.quotes.follow import follow
+from harnesscheck.analyzer.quotes.locate import Placement, locate
 from harnesscheck.analyzer.records.audit import Audit
+from harnesscheck.analyzer.records.bearing import identity, resting_on
 from harnesscheck.analyzer.records.outline import Unit
 from harnesscheck.analyzer.records.renames import Renames
-from harnesscheck.analyzer.records.stored import Wiring, file_of
-from harnesscheck.analyzer.records.touch import identity, resting_on
+from harnesscheck.analyzer.records.wiring import Wiring, file_of
 from harnesscheck.analyzer.verdicts import polarity
 from harnesscheck.analyzer.vocabulary.verdicts import CHECK
 from harnesscheck.analyzer.vocabulary.words import mentions

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from harnesscheck.analyzer.records.audit import Audit
-from harnesscheck.analyzer.records.stored import can_mean, file_of
+from harnesscheck.analyzer.records.wiring import can_mean, file_of
 from harnesscheck.sources.layout import standing
 from harnesscheck.types.graph import Edge, Node
 

@@ -4,7 +4,7 @@ import builtins
 import re
 from collections.abc import Iterable
 
-from harnesscheck.analyzer.quotes_inert import in_comment
+from harnesscheck.analyzer.quotes.inert import in_comment
 from harnesscheck.analyzer.records.files import Files
 from harnesscheck.types.records import Mention
 

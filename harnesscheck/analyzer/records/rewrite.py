@@ -4,7 +4,7 @@ import hashlib
 import re
 from urllib.parse import quote as percent_encode
 
-from harnesscheck.analyzer.quotes import Placement, citable_lines, locate, occurrences
+from harnesscheck.analyzer.quotes.locate import Placement, citable_lines, locate, occurrences
 from harnesscheck.analyzer.records.comparison import Comparison
 from harnesscheck.analyzer.records.names import words_to_find
 from harnesscheck.types.records import Citation, Link, Place, Quote, Ranges

@@ -1,6 +1,6 @@
 """Quotes a line of the source so that the quotation occurs exactly once."""
 
-from harnesscheck.analyzer.quotes import locate
+from harnesscheck.analyzer.quotes.locate import locate
 from harnesscheck.analyzer.records.files import Files
 from harnesscheck.reports.text import printable
 from harnesscheck.types.records import Citation

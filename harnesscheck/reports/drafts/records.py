@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from harnesscheck.analyzer.flow.files import accesses
 from harnesscheck.analyzer.graph import file_id, graph_of
 from harnesscheck.analyzer.program import Program
-from harnesscheck.analyzer.records.stored import Wiring
+from harnesscheck.analyzer.records.wiring import Wiring
 from harnesscheck.analyzer.vocabulary.words import words
 from harnesscheck.reports.drafts.sketches import Candidates, Ids, Sketch, listed, uninspected
 from harnesscheck.reports.markup import code
@@ -51,6 +51,10 @@ class Drafter:
         found = [node for node in self.nodes.values() if node.kind in kinds]
         return sorted(found, key=lambda node: -len(self.wiring.done_to(node.id)))
 
+    def _files(self) -> list[str]:
+        """Folders come last: many tools are handed one, so who reads or writes it is seldom certain."""
+        return sorted((node.id for node in self._of_kind("file") if _is_named(node.id)), key=_is_a_folder)
+
     def _acting(self, target: str, *relations: str) -> list[Edge]:
         """One edge for each function that does it."""
         firsts: dict[str, Edge] = {}
@@ -84,15 +88,15 @@ class Drafter:
             yield Sketch(self.ids.new("RT-CMP", name), label, text, _places(users[:1]), claims)
 
     def _inputs(self) -> Iterator[Sketch]:
-        files = [
-            node.id for node in self._of_kind("file") if _is_named(node.id) and not self._acting(node.id, "writes")
-        ]
+        files = [file for file in self._files() if not self._acting(file, "writes")]
         for file in self._chosen("input", files):
             yield self._object("RT-OBJ", file, "No code in this source is seen to write it.")
 
     def _stored(self) -> Iterator[Sketch]:
-        files = [node.id for node in self._of_kind("file") if _is_named(node.id) and self._acting(node.id, "writes")]
-        for file in self._chosen("stored file", sorted(files, key=lambda each: not self._acting(each, "reads"))):
+        files = [file for file in self._files() if self._acting(file, "writes")]
+        for file in self._chosen(
+            "stored file", sorted(files, key=lambda each: (_is_a_folder(each), not self._acting(each, "reads")))
+        ):
             whole = self._object("MEM-OBJ", file, "How long it is kept is uninspected: that depends on the deployment.")
             yield whole
             fields = [
@@ -138,7 +142,9 @@ class Drafter:
         return " ".join([*own[-1:], *words(posixpath.splitext(name)[0])[-2 if own else 0 :]])
 
     def _routes(self) -> Iterator[Sketch]:
-        done = {node.id: self._done_from(node.id) for node in self._of_kind("entry")}
+        done = {
+            node.id: self._done_from(node.id) for node in self._of_kind("entry") if not self._only_starts_another(node)
+        }
         weight = {name: len({edge.target for edge in edges if self._is_effect(edge)}) for name, edges in done.items()}
         for name in self._chosen("entry point", sorted(done, key=lambda each: -weight[each])):
             node, edges = self.nodes[name], done[name]
@@ -147,7 +153,7 @@ class Drafter:
             steps = [edge for edge in calls if edge.target in acting and edge.target != name] or calls
             # A call that can go to several overrides says little about any one of them.
             targets = Counter((edge.path, edge.line) for edge in calls)
-            surest = sorted(steps, key=lambda edge: targets[edge.path, edge.line] > 1)
+            surest = sorted(steps, key=lambda edge: (edge.path != node.path, targets[edge.path, edge.line] > 1))
             flags = [each for each in self._targets(edges, "contains", "flag") if each.startswith(f"flag:{node.path}:")]
             text = f"{code(name)} is an entry point."
             text += f" It runs {listed(edge.target for edge in steps)}." * bool(steps)
@@ -159,6 +165,11 @@ class Drafter:
             places = _places([*calls[:1], *surest[:1]] or edges[:1]) or [(node.path, node.line)]
             record = self.ids.new("RT-RTE", posixpath.basename(name) if "__main__" not in name else name)
             yield Sketch(record, f"Run {code(name)}", text, places, claims, self._answers(edges))
+
+    def _only_starts_another(self, entry: Node) -> bool:
+        """As `if __name__ == "__main__": main()` does when `main` is a console command too."""
+        acts = self.wiring.done_by(entry.id, "calls", "starts", "writes")
+        return entry.id == entry.path and {self.nodes[edge.target].kind for edge in acts} == {"entry"}
 
     def _guards(self) -> Iterator[Sketch]:
         guards = [node for node in self._of_kind("function") if node.guard]
@@ -247,6 +258,10 @@ class Drafter:
 
 def _places(edges: Iterable[Edge]) -> list[tuple[str, int]]:
     return [(edge.path, edge.line) for edge in edges]
+
+
+def _is_a_folder(file: str) -> bool:
+    return "." not in posixpath.basename(file)
 
 
 def _is_named(file: str) -> bool:

@@ -26,7 +26,7 @@ def calibrate_claim(program: Program, claim: Claim, result: ClaimResult) -> tupl
         findings = [limit(f"`{claim.text}` was not calibrated: {error}", withhold="that it can fail.")]
     else:
         after_break, with_decoy, refactored = (each.status for each in trials)
-        passed = ClaimStatus.SUPPORTED not in (after_break, with_decoy) and refactored is ClaimStatus.SUPPORTED
+        passed = after_break is with_decoy is ClaimStatus.REFUTED and refactored is ClaimStatus.SUPPORTED
         calibration = Calibration(claim.text, after_break, with_decoy, refactored, passed)
         edited = tuple(Evidence(each.path, each.line, each.line, "rewritten") for each in broken.edits[:3])
         findings = list(_findings(claim, broken.says, with_excerpts(program, edited), *trials))

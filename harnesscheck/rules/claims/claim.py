@@ -10,8 +10,7 @@ from harnesscheck.analyzer.claims.symbols import GoneError, UnknownError
 from harnesscheck.analyzer.excerpts import with_excerpts
 from harnesscheck.analyzer.program import Program
 from harnesscheck.rules.claims import code, data
-from harnesscheck.rules.claims.code.rulings import NotInSource, undetermined
-from harnesscheck.rules.claims.data.selection import refuted
+from harnesscheck.rules.claims.rulings import NotInSource, refuted, undetermined
 from harnesscheck.types.claims import ClaimResult, ClaimStatus, Ruling
 from harnesscheck.types.declared import Claim, Declared
 from harnesscheck.types.findings import Evidence, Finding, blocker, limit

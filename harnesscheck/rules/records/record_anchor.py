@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from harnesscheck.analyzer.quotes import locate
+from harnesscheck.analyzer.quotes.locate import locate
 from harnesscheck.analyzer.records import names
 from harnesscheck.analyzer.records.audit import Audit
-from harnesscheck.analyzer.records.touch import identity
+from harnesscheck.analyzer.records.bearing import identity
 from harnesscheck.rules.records.wording import doubt, fault, listed
 from harnesscheck.types.findings import Finding
 from harnesscheck.types.records import DERIVED, PROFILE_AXES, Mention

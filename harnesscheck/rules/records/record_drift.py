@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 
-from harnesscheck.analyzer.quotes import Placement, align, locate
+from harnesscheck.analyzer.quotes.locate import Placement, align, locate
+from harnesscheck.analyzer.records.bearing import records_touched, resting_on
 from harnesscheck.analyzer.records.comparison import Comparison
 from harnesscheck.analyzer.records.files import Files
 from harnesscheck.analyzer.records.names import is_path, words_to_find
 from harnesscheck.analyzer.records.outline import Unit
 from harnesscheck.analyzer.records.searches import hits, searches
-from harnesscheck.analyzer.records.touch import records_touched, resting_on
 from harnesscheck.rules.records.record_anchor import unanchored
 from harnesscheck.rules.records.source_faults import BREACHES
 from harnesscheck.rules.records.wording import doubt, fault, listed

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from harnesscheck.analyzer.records.audit import Audit
+from harnesscheck.analyzer.records.bearing import identity
 from harnesscheck.analyzer.records.covered import Covered
-from harnesscheck.analyzer.records.stored import file_of
-from harnesscheck.analyzer.records.touch import identity
+from harnesscheck.analyzer.records.wiring import file_of
 from harnesscheck.rules.records.wording import doubt, listed
 from harnesscheck.types.findings import Evidence, Finding, limit
 from harnesscheck.types.graph import Edge, Node

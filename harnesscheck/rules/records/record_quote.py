@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from harnesscheck.analyzer.quotes import Placement, elsewhere, lines_of
+from harnesscheck.analyzer.quotes.locate import Placement, elsewhere, lines_of
 from harnesscheck.analyzer.records.audit import Audit
 from harnesscheck.rules.records.wording import doubt, fault
 from harnesscheck.types.findings import Evidence, Finding

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from harnesscheck.analyzer.records.audit import Audit
+from harnesscheck.analyzer.records.bearing import resting_on
 from harnesscheck.analyzer.records.searches import hits, searches
-from harnesscheck.analyzer.records.touch import resting_on
 from harnesscheck.rules.records.form_records import ledger_entries
 from harnesscheck.rules.records.wording import fault
 from harnesscheck.sources.records import syntax

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from harnesscheck.analyzer.records.audit import Audit
-from harnesscheck.analyzer.records.touch import records_touched, resting_on
+from harnesscheck.analyzer.records.bearing import records_touched, resting_on
 from harnesscheck.sources.records.syntax import guarantee_strengths
 from harnesscheck.types.findings import Evidence, Finding, Level
 

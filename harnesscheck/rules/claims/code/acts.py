@@ -3,11 +3,10 @@
 from harnesscheck.analyzer.claims.actions import Action, acting_on, calling
 from harnesscheck.analyzer.claims.reach import Reach, reach_of, unresolved
 from harnesscheck.analyzer.claims.symbols import symbol
-from harnesscheck.analyzer.claims.unread import call_into_unread
+from harnesscheck.analyzer.claims.unread import call_into_unread, is_imported
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.values import Value
-from harnesscheck.rules.claims.code.rulings import not_in_source, undetermined
-from harnesscheck.rules.claims.data.selection import supported
+from harnesscheck.rules.claims.rulings import not_in_source, supported, undetermined
 from harnesscheck.sources.claims import Form, Text
 from harnesscheck.types.claims import Ruling
 
@@ -60,7 +59,9 @@ def _ruling(program: Program, claim: Acts, verb: str) -> Ruling:
         for site, why in action.left_open.items()
         if site in reach or reach.might_run(site.scope)
     ]
-    left_open += [unresolved(call) for call in (reach.runs_anything, reach.foreign_call) if call]
+    left_open += [unresolved(reach.foreign_call)] if reach.foreign_call else []
+    if unread := call_into_unread(program, reach.calls()):
+        left_open.append(unread[0].at(f"this may run code in `{unread[1]}`, which could not be read"))
     elsewhere = [site.at(f"`{site.scope.id}` does") for site in action.sites[:2]]
     return not_in_source(f"nothing that `{claim.by}` runs {does}", (actor.at("from here"), *elsewhere), left_open)
 
@@ -72,6 +73,6 @@ def _doubt(program: Program, reach: Reach, action: Action) -> tuple[Value, str] 
         return step, unresolved(step).note
     if action.function and reach.runs_anything:
         return reach.runs_anything, unresolved(reach.runs_anything).note
-    if unread := call_into_unread(program, reach.calls()):
+    if (unread := call_into_unread(program, reach.calls())) and is_imported(unread[1], reach.via):
         return unread[0], f"this may run code in `{unread[1]}`, which could not be read"
     return None

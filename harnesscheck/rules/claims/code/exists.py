@@ -2,8 +2,7 @@
 
 from harnesscheck.analyzer.claims.names import definitions, hint
 from harnesscheck.analyzer.program import Program
-from harnesscheck.rules.claims.code.rulings import unless_unread
-from harnesscheck.rules.claims.data.selection import refuted, supported
+from harnesscheck.rules.claims.rulings import refuted, supported, unless_unread
 from harnesscheck.types.claims import Ruling
 
 

@@ -5,8 +5,7 @@ from harnesscheck.analyzer.claims.guarding import can_stop, can_vary, rejecting_
 from harnesscheck.analyzer.claims.reach import reach_of, unresolved
 from harnesscheck.analyzer.claims.symbols import symbol
 from harnesscheck.analyzer.program import Program
-from harnesscheck.rules.claims.code.rulings import undetermined
-from harnesscheck.rules.claims.data.selection import refuted, supported
+from harnesscheck.rules.claims.rulings import refuted, supported, undetermined
 from harnesscheck.types.claims import Ruling
 
 

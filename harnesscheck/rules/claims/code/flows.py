@@ -4,8 +4,7 @@ import msgspec
 
 from harnesscheck.analyzer.claims.flowing import flow
 from harnesscheck.analyzer.program import Program
-from harnesscheck.rules.claims.code.rulings import not_in_source, undetermined, unless_unread
-from harnesscheck.rules.claims.data.selection import supported
+from harnesscheck.rules.claims.rulings import not_in_source, supported, undetermined, unless_unread
 from harnesscheck.sources.claims import Form, Text
 from harnesscheck.types.claims import Ruling
 

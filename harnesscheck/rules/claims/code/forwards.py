@@ -10,8 +10,7 @@ from harnesscheck.analyzer.flow.origins import SETTINGS, Origin, origins
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.spelling import spell
 from harnesscheck.analyzer.values import Scope, Value
-from harnesscheck.rules.claims.code.rulings import undetermined, unless_unread
-from harnesscheck.rules.claims.data.selection import refuted, supported
+from harnesscheck.rules.claims.rulings import refuted, supported, undetermined, unless_unread
 from harnesscheck.sources.claims import Form, Text
 from harnesscheck.types.claims import Ruling
 from harnesscheck.types.spelling import did_you_mean

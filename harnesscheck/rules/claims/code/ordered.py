@@ -11,8 +11,7 @@ from harnesscheck.analyzer.claims.symbols import GoneError, symbol
 from harnesscheck.analyzer.flow.downstream import downstream
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.values import Value
-from harnesscheck.rules.claims.code.rulings import undetermined, unless_unread
-from harnesscheck.rules.claims.data.selection import refuted, supported
+from harnesscheck.rules.claims.rulings import refuted, supported, undetermined, unless_unread
 from harnesscheck.sources.claims import Form, Text
 from harnesscheck.types.claims import Ruling
 from harnesscheck.types.findings import Evidence

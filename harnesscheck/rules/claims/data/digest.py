@@ -8,7 +8,8 @@ from typing import Any
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.results.queries import UndecidedError
 from harnesscheck.analyzer.results.stored import matching
-from harnesscheck.rules.claims.data.selection import Selection, predicate, refuted, select, supported
+from harnesscheck.rules.claims.data.selection import Selection, predicate, select
+from harnesscheck.rules.claims.rulings import refuted, supported
 from harnesscheck.sources.streams import file_digest, text_digest
 from harnesscheck.types.claims import Ruling
 from harnesscheck.types.errors import UnreadableError

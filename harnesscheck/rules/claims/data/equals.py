@@ -4,7 +4,8 @@ import re
 
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.results.queries import UndecidedError, shown
-from harnesscheck.rules.claims.data.selection import Selection, predicate, refuted, select, supported
+from harnesscheck.rules.claims.data.selection import Selection, predicate, select
+from harnesscheck.rules.claims.rulings import refuted, supported
 from harnesscheck.sources.numbers import RATIO, Printed, agree, as_number, counts, numbers_in
 from harnesscheck.types.claims import Ruling
 from harnesscheck.types.findings import Evidence

@@ -9,7 +9,8 @@ import msgspec
 
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.results.queries import Queries, UndecidedError, find_key, shown
-from harnesscheck.rules.claims.data.selection import Selection, identity, predicate, refuted, select, supported
+from harnesscheck.rules.claims.data.selection import Selection, identity, predicate, select
+from harnesscheck.rules.claims.rulings import refuted, supported
 from harnesscheck.sources.transcripts import stored_turns
 from harnesscheck.types.claims import Ruling
 from harnesscheck.types.findings import Evidence

@@ -6,7 +6,8 @@ import msgspec
 
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.results.queries import UndecidedError, shown
-from harnesscheck.rules.claims.data.selection import Selection, members, predicate, refuted, supported
+from harnesscheck.rules.claims.data.selection import Selection, members, predicate
+from harnesscheck.rules.claims.rulings import refuted, supported
 from harnesscheck.types.claims import Ruling
 from harnesscheck.types.findings import Evidence
 

@@ -9,8 +9,9 @@ import msgspec
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.results.queries import Queries, UndecidedError, shown
 from harnesscheck.analyzer.results.stored import Stored
+from harnesscheck.rules.claims.rulings import undetermined
 from harnesscheck.sources.numbers import as_number
-from harnesscheck.types.claims import ClaimStatus, Ruling
+from harnesscheck.types.claims import Ruling
 from harnesscheck.types.findings import Evidence
 
 T = TypeVar("T")
@@ -62,14 +63,6 @@ def predicate(decide: Predicate[T]) -> Predicate[T]:
         try:
             return decide(program, claim, says)
         except UndecidedError as error:
-            return Ruling(ClaimStatus.UNDETERMINED, str(error))
+            return undetermined(str(error))
 
     return ruled
-
-
-def supported(reason: str, *evidence: Evidence) -> Ruling:
-    return Ruling(ClaimStatus.SUPPORTED, reason, evidence)
-
-
-def refuted(reason: str, *evidence: Evidence) -> Ruling:
-    return Ruling(ClaimStatus.REFUTED, reason, evidence)

@@ -8,7 +8,8 @@ import msgspec
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.results.queries import UndecidedError
 from harnesscheck.analyzer.results.stored import covers, matching
-from harnesscheck.rules.claims.data.selection import Selection, members, predicate, refuted, supported
+from harnesscheck.rules.claims.data.selection import Selection, members, predicate
+from harnesscheck.rules.claims.rulings import refuted, supported
 from harnesscheck.sources.diffs import Change, parse_diff
 from harnesscheck.types.claims import Ruling
 from harnesscheck.types.errors import UnreadableError

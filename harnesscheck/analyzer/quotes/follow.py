@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from harnesscheck.analyzer.quotes import Match, Placement, align, lines_of, locate, occurrences
-from harnesscheck.analyzer.quotes_inert import STRING, setting
+from harnesscheck.analyzer.quotes.inert import STRING, setting
+from harnesscheck.analyzer.quotes.locate import Match, Placement, align, lines_of, locate, occurrences
 from harnesscheck.analyzer.records.renames import Renames
 from harnesscheck.sources.layout import standing
 from harnesscheck.types.records import Citation, Quote

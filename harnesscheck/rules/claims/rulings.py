@@ -1,4 +1,4 @@
-"""The ways in which a predicate over code ends, beside plain support and refutation."""
+"""The ways in which a predicate ends."""
 
 from dataclasses import dataclass
 
@@ -17,6 +17,14 @@ class NotInSource(Ruling):
 
 def not_in_source(reason: str, at: tuple[Evidence, ...], left_open: list[Evidence]) -> Ruling:
     return NotInSource(ClaimStatus.REFUTED, reason, at, tuple(left_open[:3]))
+
+
+def supported(reason: str, *evidence: Evidence) -> Ruling:
+    return Ruling(ClaimStatus.SUPPORTED, reason, evidence)
+
+
+def refuted(reason: str, *evidence: Evidence) -> Ruling:
+    return Ruling(ClaimStatus.REFUTED, reason, evidence)
 
 
 def undetermined(reason: str, *evidence: Evidence) -> Ruling:

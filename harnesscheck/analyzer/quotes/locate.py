@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import accumulate
 
-from harnesscheck.analyzer.quotes_inert import why_inert
+from harnesscheck.analyzer.quotes.inert import why_inert
 from harnesscheck.analyzer.records.files import PROSE, Files
 from harnesscheck.types.records import Citation, QuoteStatus, Ranges
 
