@@ -1,90 +1,187 @@
 """Gold answers that get into the input of the model whose reply they grade."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from harnesscheck.analyzer.effects import asks_model
 from harnesscheck.analyzer.flow.downstream import downstream
-from harnesscheck.analyzer.flow.upstream import upstream
-from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.flow.steps import ANY, Keys, Step
+from harnesscheck.analyzer.program import Program, once
+from harnesscheck.analyzer.roles.held_out import follow
+from harnesscheck.analyzer.roles.solvers import leads_to_model, runs_model
+from harnesscheck.analyzer.roles.workspaces import left_for_agent
 from harnesscheck.analyzer.spelling import name_of, place
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.vocabulary import splits as vocabulary
+from harnesscheck.analyzer.vocabulary.sampling import OPTIONS
 from harnesscheck.analyzer.vocabulary.words import mentions
 
-_EFFORT = 150
-_SOLVES = ("run", "arun", "solve", "answer", "predict", "act", "query", "call", "respond")
+_SERIALISES = ("dumps", "dump", "safe_dump", "str", "repr", "model_dump_json", "to_json", "items")
+_TIDIES = ("strip", "lower", "upper", "str", "int", "float", "normalize", "normalise")
+_CALLERS = 2  # how far above the grader the model may be asked
+
+
+@dataclass(frozen=True, eq=False)
+class Grading:
+    gold: Value
+    record: Value  # the example that has the answer
+    graded: Value  # the comparison, or a call that leads to it
+    keys: Keys  # where the answer lies in `record`, which can also be all the examples, or the answer itself
 
 
 @dataclass(frozen=True, eq=False)
 class Giveaway:
     shown: Value  # the answer, or the whole record, on its way into the input
     asked: Value
-    graded: Value
-    gold: Value
+    grading: Grading
+
+
+@once
+def gradings(program: Program) -> list[Grading]:
+    """Each field named as an answer that is compared or given to a grader, there and as its callers see it."""
+    found = []
+    reads = [*program.find("attr", *vocabulary.GOLD)]
+    reads += [user for key in program.find("const", *vocabulary.GOLD) for user in key.users if user.lookup]
+    for gold in reads:
+        record = gold.args[gold.name == "getattr"].bare
+        key = name_of(gold)
+        layer = [Grading(gold, record, each, (key,)) for each in _graders(gold) if key in vocabulary.GOLD]
+        if rows := _looped_over(record):
+            layer += [replace(each, record=rows, keys=(ANY, key)) for each in layer]
+        for _ in range(_CALLERS + 1):
+            found += layer
+            layer = [
+                replace(each, record=given.bare, graded=link.call)
+                for each in layer
+                if each.record.op == "param"
+                for link in program.links.incoming(each.record.scope)
+                if (given := program.links.arguments(link).get(each.record.name))
+            ]
+    given_apart = program.find("param", *vocabulary.SURELY_GOLD)
+    return found + [Grading(gold, gold, each, ()) for gold in given_apart for each in _graders(gold)]
+
+
+def _looped_over(record: Value) -> Value | None:
+    """The collection that a loop takes the record from."""
+    loop = record.args[0] if record.op == "part" else record
+    rows = loop.args[0].bare if loop.op == "element" else None
+    if rows and record.op == "part":
+        rows = rows.argument(record.const) if rows.name == "zip" and record.const is not None else None
+    return rows and rows.bare
+
+
+def _graders(gold: Value) -> Iterator[Value]:
+    for user in gold.users:
+        if user.op == "bind" or (user.op == "call" and user.name in _TIDIES):
+            yield from _graders(user)
+        elif (user.op == "compare" and user.name in ("==", "!=", "in")) or (
+            user.op == "call" and mentions(user.name, vocabulary.GRADES)
+        ):
+            yield from () if any(each.op == "const" for each in user.args) and user.op == "compare" else (user,)
 
 
 def giveaways(program: Program) -> Iterator[Giveaway]:
-    scopes = [scope for op in ("attr", "const") for scope in program.scopes_with(op, *vocabulary.GOLD)]
-    for scope in dict.fromkeys(scopes):
-        calls = [call for call in scope.find("call") if _asks_solver(program, call)]
-        for gold, graded in _gradings(scope) if calls else ():
-            replies = set(graded.ancestors())
-            asked = next((call for call in calls if call in replies), None)
-            if asked and (shown := _shown(program, asked, gold)):
-                yield Giveaway(shown, asked, graded, gold)
+    for grading in gradings(program):
+        steps = () if grading.record.is_self else follow(program, grading.record, grading.keys)
+        for step in steps:
+            asked = _reader(program, grading, step)
+            if asked and (shown := _shown(grading, step)) and not _is_intended(program, grading, step, asked):
+                yield Giveaway(shown, asked, grading)
                 break
 
 
-def _asks_solver(program: Program, call: Value) -> bool:
-    owner = name_of(call.receiver) if call.receiver else ""
-    named_so = call.name in _SOLVES and mentions(owner, vocabulary.SOLVER)
-    return (named_so or asks_model(program, call)) and not mentions(f"{owner} {call.scope.id}", vocabulary.JUDGE)
-
-
-def _gradings(scope: Scope) -> Iterator[tuple[Value, Value]]:
-    """A field named as an answer, with the comparison or the grader that it is given to."""
-    for value in scope.values:
-        if (value.op == "compare" and value.name in ("==", "!=", "in")) or (
-            value.op == "call" and mentions(value.name, vocabulary.GRADES)
-        ):
-            for operand in map(_tidied_from, value.args):
-                if (lookup := operand.lookup) and lookup[1] in vocabulary.GOLD:
-                    yield operand, value
-
-
-def _tidied_from(value: Value) -> Value:
-    while (value := value.bare).op == "call" and value.name in ("strip", "lower", "upper", "str") and value.args:
-        inner = value.receiver or value.argument(0)
-        if inner is None:
-            break
-        value = inner
-    return value
-
-
-def _shown(program: Program, asked: Value, gold: Value) -> Value | None:
-    """Where the answer, or the record that has it, is turned into text for the call."""
-    record = gold.args[gold.name == "getattr"].bare
-    if asked in set(gold.ancestors()):
-        return None
-    for argument in asked.args[1:]:
-        for step in upstream(
-            program, argument, stop=lambda step: step.value is record or step.value.op == "compare", effort=_EFFORT
-        ):
-            trail = [each.value for each in step.trail()]
-            if place(step.value) == place(gold) or (step.value is record and step.keys[:1] == (name_of(gold),)):
-                if not any(each.op in ("choice", "call") and each.name in ("", "len", "index") for each in trail):
-                    return next(each for each in reversed(trail) if each.lookup)
-            elif step.value is record and not step.keys and (text := _serialised(trail)):
-                return text
+def _reader(program: Program, grading: Grading, step: Step) -> Value | None:
+    """The run that gets what the step carries, and whose outcome is then graded."""
+    for call in (user for user in step.value.users if user.op == "call" and step.value in user.args[1:]):
+        site = step.calls[0].call if step.calls else call
+        if site.scope is not grading.graded.scope or site is grading.graded:
+            continue
+        if runs_model(program, call) and not program.links.outgoing(call) and site in grading.graded.ancestors():
+            return call if _is_same_example(grading, step) else None
+        if (run := left_for_agent(program, call, site)) and run.index < grading.graded.index:
+            return run
     return None
 
 
-def _serialised(trail: list[Value]) -> Value | None:
-    user = next((each for each in reversed(trail[:-1]) if each.op not in ("bind", "param")), None)
-    return (
-        user if user and (user.op == "template" or user.name in ("dumps", "str", "repr", "model_dump_json")) else None
-    )
+def _is_same_example(grading: Grading, step: Step) -> bool:
+    """Another example's answer is a demonstration, or feedback from an earlier round."""
+    trail, example = [each.value for each in step.trail()], grading.record
+    if ANY in grading.keys:
+        taken = next((each for each in trail if each.op == "element"), None)
+        if not taken or any(each.op in ("slice", "comp", "update") for each in trail):
+            return False
+        example = taken
+    carried = (each for each in trail if each.op == "merge" and each.scope is example.scope)
+    return not any(each.line <= example.line for each in carried)
+
+
+def _shown(grading: Grading, step: Step) -> Value | None:
+    """Where the answer is picked out, or the record that has it is turned into text."""
+    key, trail = name_of(grading.gold), [each.value for each in step.trail()]
+    if any("exclude" in each.labels or mentions(each.name, OPTIONS) for each in trail):
+        return None
+    if picked := next((each for each in trail[1:] if each.lookup and name_of(each) == key), None):
+        return picked
+    if not grading.keys:
+        return next((each for each in trail if each.op == "template" or each.name in ("format", "+")), None)
+    if any(_may_remove(scope, key) for scope in {each.scope for each in trail}):
+        return None
+    whole = (each.value for each in step.trail() if each.previous and each.previous.keys[-1:] == (key,))
+    writes = (user for user in step.value.users if user.name in ("dump", "safe_dump"))
+    return next((each for each in (*whole, *writes) if each.op == "template" or each.name in _SERIALISES), None)
+
+
+def _may_remove(scope: Scope, key: str) -> bool:
+    """Whether the function drops or blanks that field, or filters a record's fields."""
+    if (
+        scope.find("unknown", "del")
+        or scope.find("call", "pop")
+        or scope.find("setitem", key)
+        or scope.find("setattr", key)
+    ):
+        return True
+    is_blanked = any(each.op == "const" for made in scope.values if made.labels for each in made.labelled(key))
+    return is_blanked or bool(scope.find("call", "items") and scope.find("compare", "!=", "in", "not in"))
+
+
+def _is_intended(program: Program, grading: Grading, step: Step, asked: Value) -> bool:
+    """A judge or a teacher is meant to see the answer, and so is a prompt that has it only under a switch."""
+    trail = [each.value for each in step.trail()]
+    names = [name_of(asked.args[0]), asked.name, asked.scope.id, *(link.call.scope.id for link in step.calls)]
+    names += [each.name for each in trail if each.op == "bind"]
+    if mentions(" ".join(names), vocabulary.JUDGE | vocabulary.TAUGHT | vocabulary.PROPOSER):
+        return True
+    texts = (each for each in trail if each.op == "template")
+    quotes_reply = any(leads_to_model(program, part.bare) for text in texts for part in text.args)
+    tests = (arm.test for each in trail for arm in each.conditions if arm.kind in ("if", "unless") and arm.test)
+    switches = (test.args[0] if test.op == "not" else test for test in tests)
+    return (quotes_reply and grading.graded.op != "compare") or any(each.op in ("param", "attr") for each in switches)
+
+
+def answer_picks(program: Program) -> Iterator[tuple[Value, Grading]]:
+    """A choice among a model's replies by the gold answer, after which the chosen one is graded against it."""
+    for grading in gradings(program):
+        scope = grading.graded.scope
+        if not scope.find("lambda") or mentions(scope.name, vocabulary.TAUGHT | vocabulary.CHOSEN):
+            continue
+        for ranking in (each for each in grading.graded.ancestors() if each.op == "call" and "key" in each.labels):
+            is_by_gold = place(grading.gold) in map(place, ranking.keywords["key"].ancestors())
+            if is_by_gold and any(leads_to_model(program, each) for each in ranking.ancestors()):
+                yield ranking, grading
+
+
+def answered_inputs(program: Program) -> Iterator[tuple[Value, Value]]:
+    """An example that is built with its target spelt out in its input: the text, and the target."""
+    for scope in program.scopes_with("label", *vocabulary.INPUT):
+        for example in (*scope.find("call"), *scope.find("dict")) if scope.find("template") else ():
+            fields = example.keywords
+            golds = [each for name, each in fields.items() if name in vocabulary.GOLD and each.bare.lookup]
+            texts = [each.bare for name, each in fields.items() if name in vocabulary.INPUT and golds]
+            for text in (each for each in texts if each.op == "template"):
+                shown = set(map(place, text.args))
+                if not mentions(scope.id, vocabulary.JUDGE | vocabulary.TAUGHT):
+                    yield from (
+                        (text, gold) for gold in golds if place(gold) in shown and name_of(gold.bare) in vocabulary.GOLD
+                    )
 
 
 def forgotten_exclusions(program: Program) -> Iterator[tuple[Value, Value]]:

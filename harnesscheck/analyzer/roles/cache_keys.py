@@ -6,7 +6,8 @@ from harnesscheck.analyzer.effects import is_logging
 from harnesscheck.analyzer.flow.steps import Step
 from harnesscheck.analyzer.flow.upstream import upstream
 from harnesscheck.analyzer.program import Program
-from harnesscheck.analyzer.roles.caches import Cache
+from harnesscheck.analyzer.roles.caches import Cache, evaluates, is_costly
+from harnesscheck.analyzer.roles.solvers import leads_to_model, runs_model
 from harnesscheck.analyzer.spelling import name_of, place, spell
 from harnesscheck.analyzer.values import Value
 from harnesscheck.analyzer.vocabulary import reuse as vocabulary
@@ -20,18 +21,26 @@ def left_out(program: Program, cache: Cache) -> list[Value]:
     """The inputs of the stored result that neither the key nor any check of a hit takes into account."""
     checks = [cache.key, *cache.look.args, *(each.test for each in cache.hit.chain() if each.test)]
     checks += [each for each in cache.on_a_hit if each.op in ("test", "call", "return") and not is_logging(each)]
-    covered = {each for check in checks for each in _inputs(program, check)}
-    spellings = {spell(each) for each in covered}
+    covered = {each for check in checks for each in _inputs(program, check, cache.look)}
+    spellings = {spell(each) for each in covered} | {each.name for each in _whole_variables(cache.key)}
     inputs = {spell(each): each for each in _inputs(program, cache.data) if spell(each) not in spellings}
-    missing = [each for each in inputs.values() if _is_setting(cache, each) and not _is_within(each, spellings)]
-    missing = [each for each in missing if _varies(program, each)]
+    missing = [
+        each for each in inputs.values() if _is_setting(program, cache, each) and not _is_within(each, spellings)
+    ]
+    missing = [each for each in missing if (_is_swept if cache.is_callers else _varies)(program, each)]
     if missing:
         said = _words_in_key(program, cache)
         missing = [each for each in missing if said is not None and said.isdisjoint(_telling_words(each))]
-    return sorted(missing, key=lambda each: each.index) or _other_fields(program, cache)
+    return sorted(missing, key=lambda each: each.index) or ([] if cache.is_callers else _other_fields(program, cache))
 
 
-def _inputs(program: Program, value: Value) -> Iterator[Value]:
+def _whole_variables(key: Value) -> Iterator[Value]:
+    """The variables that go into the key with all their fields."""
+    parts = set(key.ancestors())
+    return (each for part in parts if not part.lookup for each in part.args[part.op == "call" :] if each.op == "bind")
+
+
+def _inputs(program: Program, value: Value, look: Value | None = None) -> Iterator[Value]:
     """The parameters and fields that it is computed from. An object counts only when it is used whole."""
     seen, pending = {value}, [value]
     while pending:
@@ -39,6 +48,8 @@ def _inputs(program: Program, value: Value) -> Iterator[Value]:
         if _is_input(each):
             yield each
             continue
+        if look and each.op == "update" and each.index > look.index:
+            continue  # what earlier rounds stored is no part of the key
         operands = [operand for operand in _used_operands(program, each) if operand not in seen]
         seen.update(operands)
         pending += operands
@@ -53,7 +64,7 @@ def _used_operands(program: Program, value: Value) -> list[Value]:
 
 
 def _is_input(value: Value) -> bool:
-    if value.op == "bind" and value.args[0].op == "element" and value.name in vocabulary.CHANGES_RESULT:
+    if value.op == "bind" and value.args[0].op in ("element", "part") and value.name in vocabulary.CHANGES_RESULT:
         return True  # `for model in models`
     while (lookup := value.lookup) and lookup[1]:
         value = lookup[0]
@@ -76,18 +87,95 @@ def _is_within(field: Value, objects: set[str]) -> bool:
     return False
 
 
-def _is_setting(cache: Cache, value: Value) -> bool:
-    name = name_of(value).lstrip("_")
-    if value.op == "name" or (_root(value).is_self and not cache.outlives_object):
+def _is_setting(program: Program, cache: Cache, value: Value) -> bool:
+    """Whether it can differ between a store and a hit, and is likely to change the result."""
+    name, root = name_of(value).lstrip("_"), _root(value)
+    if root.op == "name" and not root.is_self and not mentions(root.name, CONFIG):
         return False
-    return name in vocabulary.CHANGES_RESULT or last_word(name) in vocabulary.CHANGES_RESULT
+    if cache.table and (value.op != "bind" or value.index < cache.table.index):
+        return False
+    if root.is_self and not cache.outlives_object and not _is_reassigned(program, cache, value):
+        return False
+    if root is not value and not (root.is_self or mentions(root.name, CONFIG)) and _can_be_forced(cache):
+        return False
+    if name in vocabulary.CHANGES_RESULT or last_word(name) in vocabulary.CHANGES_RESULT:
+        return value.op != "name"
+    if value.op != "param" or mentions(name, vocabulary.PLUMBING | vocabulary.OF_THE_ITEM | CONFIG):
+        return False
+    # Any other parameter counts if it is a number that tunes the result, or text that goes to a model.
+    is_number = bool(value.default and type(value.default.const) in (int, float))
+    made = set(cache.data.ancestors())
+    users = [user for user in value.users if user in made]
+    is_sent = any(
+        user.op in ("template", "binary")
+        or (value in user.args[1:] and (runs_model(program, user) or evaluates(user)))
+        or _is_wrapper(program, user, value)
+        for user in users
+    )
+    is_skipped = any(user.index > cache.look.index for user in users)  # work that is done anyway is not reused
+    return is_skipped and (is_number or (is_sent and is_costly(program, cache.data)))
+
+
+def _can_be_forced(cache: Cache) -> bool:
+    """A caller who has edited a record is then expected to ask for a fresh result."""
+    return any(mentions(each.name, vocabulary.FORCES) for each in cache.look.scope.parameters)
+
+
+def _is_wrapper(program: Program, call: Value, given: Value) -> bool:
+    """Whether the call hands the value to a model as its prompt."""
+    link = program.links.callee(call) if call.op == "call" else None
+    names = [name for name, each in program.links.arguments(link).items() if each is given] if link else []
+    return any(last_word(name) in vocabulary.SENT for name in names) and leads_to_model(program, call)
+
+
+def _is_reassigned(program: Program, cache: Cache, field: Value) -> bool:
+    """Whether a method sets the attribute after construction, and leaves the cache as it is."""
+    owner, table = field.scope.owner, name_of(cache.store.args[0])
+    if not owner or field.op != "attr" or not field.args[0].is_self:
+        return False
+    stores = program.links.attribute_writes(owner, field.name)
+    setters = (each.scope for each in stores if not each.scope.name.endswith("init__") and each.when is None)
+    return any(
+        not (each.find("attr", table) or each.find("setattr", table)) and each.parameters[1:] for each in setters
+    )
+
+
+def abridged(program: Program, cache: Cache) -> Value | None:
+    """The prefix or the length that stands in the key for an input which the result takes whole."""
+    parts = list(cache.key.ancestors())
+    for part in parts:
+        whole = _abridges(part)
+        if not whole or not (_is_input(whole) or whole.op == "bind") or mentions(whole.name, vocabulary.IDENTIFIES):
+            continue
+        same = [each for each in parts if place(each) == place(whole)]
+        is_only_use = all(user is part or user in same or user not in parts for each in same for user in each.users)
+        used = (each for each in cache.data.ancestors() if each.op in ("call", "template") and each is not part)
+        is_taken_whole = any(place(operand) == place(whole) for each in used for operand in each.args[1:])
+        is_identified = any(each.lookup and last_word(name_of(each)) in ("id", "uuid") for each in parts)
+        if is_only_use and is_taken_whole and not is_identified and is_costly(program, cache.data):
+            return part
+    return None
+
+
+def _abridges(part: Value) -> Value | None:
+    """The `x` of `x[:80]`, `x[-1]` or `len(x)`."""
+    if part.op in ("slice", "item"):
+        return part.args[0] if type(part.args[2 if part.op == "slice" else 1].const) is int else None
+    return part.argument(0) if part.op == "call" and part.name == "len" else None
 
 
 def _varies(program: Program, value: Value) -> bool:
     """It does not when every caller gives it the same literal."""
     ends = upstream(program, value, derived=False, effort=_EFFORT).finish()
     literals = {end.value.const for end in ends if end.value.op == "const"}
-    return len(literals) != 1 or any(end.value.op != "const" for end in ends)
+    is_open = value.op == "param" and not program.links.incoming(value.scope)
+    return is_open or len(literals) != 1 or any(end.value.op != "const" for end in ends)
+
+
+def _is_swept(program: Program, value: Value) -> bool:
+    """Whether one run goes through several values of it, as in `for model in models`."""
+    steps = upstream(program, value, derived=False, effort=_EFFORT // 4)
+    return any(step.value.op == "bind" and not step.keys and _is_input(step.value) for step in steps)
 
 
 def _words_in_key(program: Program, cache: Cache) -> set[str] | None:
@@ -101,7 +189,11 @@ def _words_in_key(program: Program, cache: Cache) -> set[str] | None:
         steps += [step for step in made if not _is_content(step)]
     for step in steps:
         value = step.value
-        if value.op == "call" and value.name in vocabulary.UNIQUE and not _is_optional(step.trail()):
+        if (
+            value.op == "call"
+            and value.name in vocabulary.UNIQUE
+            and (cache.data is cache.store or not _is_optional(step.trail()))
+        ):
             return None
         said.update(word for name in (value.name, *step.keys) for word in words(name) if value.op != "const")
     return said

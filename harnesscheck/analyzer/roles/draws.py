@@ -23,7 +23,7 @@ class Draw:
 
 @once
 def draws(program: Program) -> list[Draw]:
-    calls = program.find("call", *vocabulary.DRAWS, *vocabulary.TABLE_DRAWS)
+    calls = program.find("call", *vocabulary.DRAWS, *vocabulary.TABLE_DRAWS, *vocabulary.FOLDS)
     return [draw for call in calls if (draw := _draw(program, call))]
 
 
@@ -34,6 +34,11 @@ def _draw(program: Program, call: Value) -> Draw | None:
         return Draw(call, first, library)
     if first and owner and (owner.bare.name in vocabulary.GENERATORS or mentions(name_of(owner), vocabulary.GENERATOR)):
         return Draw(call, first, "unseeded" if _is_never_seeded(program, owner) else "seeded")
+    if call.name in vocabulary.FOLDS:
+        is_shuffled = "Shuffle" in call.name or any(each.const is True for each in call.labelled("shuffle"))
+        return (
+            Draw(call, call, "numpy.random") if is_shuffled and not call.argument(None, "random_state", "**") else None
+        )
     table = first if library.startswith("sklearn") else owner
     if not table or call.name not in vocabulary.TABLE_DRAWS or program.links.outgoing(call):
         return None
@@ -100,7 +105,7 @@ def decided_by(draw: Draw) -> tuple[str, Value] | None:
         for part in (cut, *(user for user in cut.users if user.op in ("part", "comp"))):
             if name := next((name for name in names_given(part) if split_named(name) not in ("", "train")), ""):
                 return f"which examples are in `{name}`", part
-    if call.name == "train_test_split":
+    if call.name == "train_test_split" or call.name in vocabulary.FOLDS:
         return "which examples are held out", call
     if call.name in ("shuffle", "sample") and last_word(name_of(draw.population)) in vocabulary.OPTIONS:
         gold = (each for each in scope.find("bind") if each.index > call.index and mentions(each.name, vocabulary.GOLD))
@@ -109,11 +114,21 @@ def decided_by(draw: Draw) -> tuple[str, Value] | None:
         )
     if len(cuts) > 1 and mentions(scope.name, frozenset({"split", "splits"})):
         return "the split", cuts[0]
+    if cuts and not loops_around(call) and (run := _evaluation_of(cuts[0])):
+        return f"which examples `{run.name}` is given", run
     names = " ".join([scope.id, name_of(draw.population), *(name for cut in cuts for name in names_given(cut))])
     is_examples = last_word(name_of(draw.population)) in vocabulary.POPULATION and mentions(names, vocabulary.MEASURED)
     if cuts and is_examples and not loops_around(call) and not mentions(names, vocabulary.NOT_MEASURED):
         return f"which of `{spell(draw.population)}` are used", cuts[0]
     return None
+
+
+def _evaluation_of(cut: Value) -> Value | None:
+    """The evaluation that is given the part, as its examples or its demonstrations."""
+    if mentions(" ".join([cut.scope.id, *names_given(cut)]), vocabulary.NOT_MEASURED):
+        return None
+    calls = (each for each in cut.scope.find("call") if mentions(each.name, vocabulary.EVALUATES))
+    return next((each for each in calls if each is not cut and cut in each.ancestors()), None)
 
 
 def cuts_after(draw: Draw) -> list[Value]:
@@ -136,40 +151,42 @@ def unseeded_numbers(program: Program) -> Iterator[tuple[Draw, str]]:
         gold = any(
             mentions(name, vocabulary.GOLD) and mentions(name, vocabulary.POSITION) for name in names_given(call)
         )
-        if gold or _assigns_split(call):
+        if gold or _assigns_split(program, call):
             draw = Draw(call, call, program.links.library_name(call).rpartition(".")[0])
             if draw.generator in vocabulary.GLOBAL_GENERATORS and unseeded(program, draw)[0]:
                 yield draw, "which option is the right one" if gold else "the split of each example"
 
 
-def _consumers(number: Value) -> list[Value]:
-    """What uses the number, or arithmetic on it."""
+def _consumers(program: Program, number: Value) -> list[Value]:
+    """What uses the number, or arithmetic on it, here or in a caller."""
     found = list(number.users)
     for each in found:
-        found += (
-            [user for user in each.users if user not in found]
-            if each.op in ("bind", "binary") or each.name == "abs"
-            else []
-        )
+        onward = [link.call for link in program.links.incoming(each.scope)] if each.op == "return" else [each]
+        if each.op in ("bind", "binary", "return") or each.name == "abs":
+            found += [user for value in onward for user in value.users if user not in found]
     return found
 
 
-def _assigns_split(number: Value) -> bool:
+def _assigns_split(program: Program, number: Value) -> bool:
     """Whether the number, or its remainder, is compared to choose between things named for two splits."""
-    tests = {user for user in _consumers(number) if user.op == "compare"}
-    arms = (arm for arm in number.scope.conditions if arm.test in tests) if tests else ()
+    tests = [user for user in _consumers(program, number) if user.op == "compare"]
+    arms = (arm for test in tests for arm in test.scope.conditions if arm.test and arm.test.bare is test)
     names = {each.name for arm in arms for value in arm.body for each in (value, *value.args)}
     splits = {split_named(name) for name in names if names_examples(name)}
-    return "train" in splits and len(splits) > 1
+    filtered = (user for each in _consumers(program, number) for user in each.users if user.op == "comp")
+    is_filter = any(names_examples(name) for each in filtered for name in names_given(each))
+    return is_filter or ("train" in splits and len(splits) > 1)
 
 
 def salted_hashes(program: Program) -> Iterator[tuple[Value, str]]:
     """Calls of the builtin `hash`, which differs between processes for a string, that give a seed or a split."""
     for call in program.find("call", "hash"):
-        if call.receiver or len(call.args) != 2 or program.links.outgoing(call) or not is_text(call.args[1]):
+        if call.receiver or len(call.args) != 2 or program.links.outgoing(call):
             continue
-        seeds = any(user.op == "call" and user.name in (*vocabulary.GENERATORS, "seed") for user in _consumers(call))
-        if seeds or _assigns_split(call):
+        seeds = is_text(call.args[1]) and any(
+            user.op == "call" and user.name in (*vocabulary.GENERATORS, "seed") for user in _consumers(program, call)
+        )
+        if seeds or _assigns_split(program, call):
             yield call, "the seed" if seeds else "the split of each example"
 
 

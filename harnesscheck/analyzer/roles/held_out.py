@@ -5,19 +5,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from harnesscheck.analyzer.effects import asks_model, is_logging, starts_process
+from harnesscheck.analyzer.effects import is_logging, starts_process
 from harnesscheck.analyzer.flow.downstream import downstream
 from harnesscheck.analyzer.flow.files import accesses
-from harnesscheck.analyzer.flow.steps import ANY, Keys, Step, insertion, key_of
+from harnesscheck.analyzer.flow.steps import Calls, Keys, Step, insertion
 from harnesscheck.analyzer.program import Program, once, once_each
+from harnesscheck.analyzer.roles.solvers import leads_to_model, runs_model
 from harnesscheck.analyzer.roles.splits import names_examples, qualifiers, split_named, split_of, splits_by_scope
 from harnesscheck.analyzer.spelling import name_of, names_given
-from harnesscheck.analyzer.values import Module, Value
+from harnesscheck.analyzer.values import Module, Scope, Value
 from harnesscheck.analyzer.vocabulary import splits as vocabulary
 from harnesscheck.analyzer.vocabulary.words import mentions, words
 
 _EFFORT = 250
-_RANKINGS = ("max", "min", "sorted", "sort", "nlargest")
+_NEAR = 40
 _CARRIES = ("format", "join", "sum", "mean", "average", "replace", "dedent", "render", "substitute")
 
 
@@ -26,6 +27,7 @@ class HeldOut:
     value: Value
     kind: Literal["examples", "evaluation", "score"]  # a "score" is known only by its name
     split: str
+    calls: Calls = ()  # the way by which the examples got to an evaluation in a helper
 
 
 @once
@@ -33,11 +35,56 @@ def held_out(program: Program) -> list[HeldOut]:
     """Declared or inferred. "Test" also means a unit test, so it counts only in a file that speaks of other splits."""
     found = list(_declared(program))
     for scope, splits in splits_by_scope(program).items():
-        if splits & {"test", "holdout"} and _has_other_splits(program, scope.module):
+        if splits & {"test", "holdout"} and (_has_other_splits(program, scope.module) or _speaks_of_data(scope)):
             withheld = {each for each in scope.parameters if _is_never_given(program, each)}
             inferred = filter(None, map(_inferred, scope.values))
             found += [each for each in inferred if not withheld or withheld.isdisjoint(each.value.ancestors())]
+    found += [
+        call
+        for each in found
+        if each.kind == "examples" and each.split == "test"
+        for call in _evaluations(program, each)
+    ]
     return list({each.value: each for each in reversed(found)}.values())[::-1]
+
+
+def _speaks_of_data(scope: Scope) -> bool:
+    """Whether it has `dev` beside `test`, or a name such as `test_set` that unit tests do not have."""
+    if any(scope.find(op, "val", "dev", "validation") and scope.find(op, "test") for op in ("bind", "const", "param")):
+        return True
+    if any(each.const == "test" for call in scope.find("call") for each in call.labelled("split")):
+        return True
+    names = (each.name for op in ("bind", "param", "attr") for each in scope.find(op))
+    return any(names_examples(name) and mentions(name, vocabulary.ONLY_DATA) for name in names)
+
+
+def _evaluations(program: Program, examples: HeldOut) -> Iterator[HeldOut]:
+    """The calls that score something on the examples, whatever these are called by then."""
+
+    def leaves(step: Step) -> bool:
+        # Beside a training split, standing in for another split is a fault of its own.
+        is_renamed = split_of(step.value) not in ("", "test") and "train" in splits_by_scope(program).get(
+            step.value.scope, ()
+        )
+        return is_renamed or step.value.op in ("return", "setattr")
+
+    for step in downstream(program, examples.value, derived=False, stop=leaves, effort=_NEAR):
+        if step.keys or step.taken or leaves(step):
+            continue
+        for call in step.value.users:
+            if call.op == "call" and step.value in call.args[1:] and _scores(program, call):
+                others = {split_of(each) for each in call.args[1:] if each is not step.value}
+                yield from () if others - {"", "test"} else [HeldOut(call, "evaluation", "test", step.calls)]
+
+
+def _scores(program: Program, call: Value) -> bool:
+    said = set(words(call.name))
+    if said & {"write", "save", "load", "get", "record"} or is_proposer(call) or is_logging(call):
+        return False
+    is_key = any(user.op == "lambda" for user in call.users) and bool(program.links.outgoing(call))
+    return is_key or any(
+        mentions(name, vocabulary.EVALUATES | vocabulary.SPLIT_SCORE) for name in (call.name, *names_given(call))
+    )
 
 
 def _is_never_given(program: Program, parameter: Value) -> bool:
@@ -93,7 +140,11 @@ def _inferred(value: Value) -> HeldOut | None:
     if not vocabulary.SPLIT_SCORE.isdisjoint(kind[-1:]):
         # A holdout's score is commonly the gate's, and is meant to be fed back. Its examples are not.
         return HeldOut(value, "score", split) if split == "test" else None
-    return HeldOut(value, "examples", split) if names_examples(name) and (name != "test" or lookup) else None
+    return (
+        HeldOut(value, "examples", split)
+        if names_examples(name) and (name != "test" or lookup or value.op in ("bind", "param"))
+        else None
+    )
 
 
 def _evaluates_test(call: Value) -> bool:
@@ -109,9 +160,9 @@ def _evaluates_test(call: Value) -> bool:
     return splits - {""} == {"test"}
 
 
-def follow(program: Program, value: Value, keys: Keys = ()) -> Iterator[Step]:
+def follow(program: Program, value: Value, keys: Keys = (), calls: Calls = ()) -> Iterator[Step]:
     """Where the value goes as itself, as a number made from it, or as text."""
-    walk = downstream(program, value, keys=keys, stop=_is_lost, effort=_EFFORT)
+    walk = downstream(program, value, keys=keys, calls=calls, stop=_is_lost, effort=_EFFORT)
     return (step for step in walk if not _is_lost(step))
 
 
@@ -150,7 +201,9 @@ def shown_to_proposer(program: Program, step: Step) -> Value | None:
     for call in value.users:
         if call.op != "call" or value is call.args[0] or is_logging(call) or insertion(call):
             continue
-        if (asks_model(program, call) or starts_process(program, call)) and _inside_proposer(step):
+        if (runs_model(program, call) or starts_process(program, call)) and _inside_proposer(step):
+            return call
+        if _is_evaluated(program, call) and _is_text(step) and leads_to_model(program, call):
             return call
         labels = [label for label, operand in call.keywords.items() if operand is value]
         # A library that is told which is the test split keeps it for the end.
@@ -160,53 +213,18 @@ def shown_to_proposer(program: Program, step: Step) -> Value | None:
     return None
 
 
-def selects(step: Step) -> Value | None:
-    """The comparison or ranking through which the number that the step carries picks a candidate."""
-    value = step.value
-    if mentions(value.scope.id, vocabulary.SHOWN):
-        return None
-    if step.keys:
-        return next((call for call in value.users if _ranks_by(call, step.keys) and _is_chosen(call)), None)
-    for user in value.users:
-        if user.op == "lambda" and user.args[0] is value:
-            rankings = (call for call in user.users if call.name in _RANKINGS)
-            return next(filter(_is_chosen, rankings), None)
-        if user.op == "call" and user.name in ("argmax", "argmin") and _is_chosen(user):
-            return user
-        if user.op == "compare" and user.name in (">", ">=", "<", "<=") and _keeps_candidate(user):
-            return user
-    return None
-
-
-def _ranks_by(call: Value, keys: Keys) -> bool:
-    """Whether the call ranks a collection by what lies under these keys."""
-    key = call.keywords.get("key") if call.op == "call" and call.name in _RANKINGS else None
-    if key and key.op == "lambda":
-        return bool(key.args[0].lookup) and keys == (ANY, key_of(key.args[0]))
-    return bool(key and key.name == "get" and keys == (ANY,))
-
-
-def _is_chosen(ranking: Value) -> bool:
-    ranked = [ranking.receiver or ranking, *(user for user in ranking.users if user.op == "bind")]
-    results = [ranking, *(user for each in ranked for user in each.users if user.op in ("item", "slice"))]
-    names = [name for each in results for name in names_given(each)]
-    names += [ranking.scope.name for each in results for user in each.users if user.op == "return"]
-    return any(mentions(name, vocabulary.CHOSEN) and not split_named(name) for name in names)
-
-
-def _keeps_candidate(comparison: Value) -> bool:
-    """Whether it decides an assignment such as `best = candidate`, and not only a record of the top score."""
-    if any(each.op == "const" for each in comparison.args):
-        return False
-    arms = (arm for arm in comparison.scope.conditions if arm.kind in ("if", "unless") and arm.test)
-    decided = (arm for arm in arms if arm.test and _tests(arm.test.bare, comparison))
-    stores = (each for arm in decided for each in arm.body if each.op in ("bind", "setattr"))
+def _is_text(step: Step) -> bool:
     return any(
-        mentions(each.name, vocabulary.CHOSEN) and not mentions(each.name, vocabulary.SPLIT_SCORE) for each in stores
+        each.value.op == "template" or each.value.name in ("dumps", "str", "join", "format") for each in step.trail()
     )
 
 
-def _tests(test: Value, comparison: Value) -> bool:
-    return test is comparison or (
-        test.op in ("and", "or", "not") and any(_tests(each.bare, comparison) for each in test.args)
-    )
+def _is_evaluated(program: Program, made: Value) -> bool:
+    """Whether what the call makes is a candidate: it is later run on the examples of a split."""
+    if made.scope not in splits_by_scope(program):
+        return False
+    for call in made.scope.find("call"):
+        if call is not made and mentions(call.name, vocabulary.EVALUATES) and any(map(split_of, call.args[1:])):
+            if any(made in each.alternatives() for each in call.args[1:]) and leads_to_model(program, call):
+                return True
+    return False

@@ -2,22 +2,27 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 
 from harnesscheck.analyzer import libraries
 from harnesscheck.analyzer.effects import is_logging, processes, raises_on_failure
 from harnesscheck.analyzer.flow.downstream import downstream
 from harnesscheck.analyzer.flow.files import touches
 from harnesscheck.analyzer.flow.siblings import exclusive
+from harnesscheck.analyzer.flow.steps import Calls
 from harnesscheck.analyzer.flow.texts import paths
+from harnesscheck.analyzer.flow.timing import loops_around
 from harnesscheck.analyzer.flow.upstream import upstream
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.ordering import is_listing
+from harnesscheck.analyzer.spelling import place
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.vocabulary import reuse as vocabulary
 from harnesscheck.analyzer.vocabulary.words import mentions
 
 _EFFORT = 150
-_WAITS = ("run", "call", "system")
+_WAITS = ("run", "call", "system", "check_call")
+_RANKS = ("max", "sorted", "sort")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +40,35 @@ def leftovers(program: Program) -> Iterator[Leftover]:
         later = (call for call in scope.find("call") if call.index > process.index and not exclusive(call, process))
         for call in later:
             found = _newest(program, call) or _fixed_output(program, process, call)
-            if found and _failure_goes_on(program, process, call) and not _is_fresh(program, found[1]):
-                yield Leftover(process, found[0], found[0].name in ("max", "sorted", "sort"))
+            if found and _is_shared_by_rounds(program, process, call, found[1]):
+                yield Leftover(process, call, False)
                 break
+            is_result = found and (found[0] is not call or call.name in _RANKS or _is_result_file(program, found[1]))
+            if found and is_result and _failure_goes_on(program, process, call) and not _is_fresh(program, found[1]):
+                yield Leftover(process, found[0], found[0].name in _RANKS)
+                break
+
+
+def _is_shared_by_rounds(program: Program, process: Value, read: Value, path: Value) -> bool:
+    """One file serves every round of a loop, and the code allows for a round that does not write it."""
+    loops = loops_around(process)
+    if (
+        not loops
+        or loops != loops_around(read)
+        or any(loops_around(each) for each in path.ancestors() if each.op in ("element", "merge", "call", "bind"))
+    ):
+        return False
+    looks = (each for each in read.scope.find("call", *vocabulary.EXISTS) if each.index > process.index)
+    is_written = any(
+        mode == "writes" and place(each) == place(path)
+        for call in read.scope.find("call")
+        for mode, each in touches(program, call)
+    )
+    return not is_written and any(place(each.argument(0) or each.args[0]) == place(path) for each in looks)
+
+
+def _is_result_file(program: Program, path: Value) -> bool:
+    return any(mentions(file.rpartition("/")[2], vocabulary.RESULT) for file in paths(program, path))
 
 
 def _collects_results(scope: Scope) -> bool:
@@ -88,13 +119,40 @@ def _is_narrowed(scope: Scope, made_from: list[Value]) -> bool:
 
 
 def _fixed_output(program: Program, process: Value, call: Value) -> tuple[Value, Value] | None:
-    """A read of a result file whose place the command was told."""
+    """A read of a file whose place is fixed, or was told to the command."""
     for mode, path in touches(program, call):
         given = {each for operand in process.args[1:] for each in operand.ancestors() if each.op in ("bind", "param")}
-        is_result = any(mentions(file.rpartition("/")[2], vocabulary.RESULT) for file in paths(program, path))
-        if mode == "reads" and is_result and not given.isdisjoint(path.ancestors()):
+        if mode == "reads" and (path.bare.op == "const" or not given.isdisjoint(path.ancestors())):
             return call, path
     return None
+
+
+def outdated_memos(program: Program) -> Iterator[tuple[Value, Value, Value]]:
+    """A memoised function's read of a file, its call in a loop, and the write to that file in the same loop."""
+    for function in (each for each in program.scopes if each.decorators and each.decorated(*vocabulary.MEMOISES)):
+        reads = [
+            (call, path) for call in function.find("call") for mode, path in touches(program, call) if mode == "reads"
+        ]
+        if not reads or program.scopes_with("call", "cache_clear"):
+            continue
+        for link in program.links.incoming(function):
+            for loop in loops_around(link.call)[:1]:
+                writes = [
+                    (call, path) for call in loop.body for mode, path in touches(program, call) if mode == "writes"
+                ]
+                is_keyed_anew = any(
+                    each.when and loop in each.conditions and each.op in ("element", "call")
+                    for given in link.call.args[1:]
+                    for each in given.ancestors()
+                    if each.name not in ("str", "Path")
+                )
+                for (read, one), (write, two) in product(reads, () if is_keyed_anew else writes):
+                    if _origins(program, one, (link,)) & _origins(program, two, ()):
+                        yield read, link.call, write
+
+
+def _origins(program: Program, path: Value, calls: Calls) -> set[Value]:
+    return {step.value for step in upstream(program, path, calls=calls, derived=False, effort=_EFFORT)}
 
 
 def _is_fresh(program: Program, path: Value) -> bool:

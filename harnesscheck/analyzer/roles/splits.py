@@ -1,24 +1,21 @@
 """Which split a value belongs to, and where one split stands in for another."""
 
 import re
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import product
 
 from harnesscheck.analyzer.effects import is_announcement
-from harnesscheck.analyzer.flow.siblings import exclusive
 from harnesscheck.analyzer.flow.upstream import kept
 from harnesscheck.analyzer.program import Program, once
-from harnesscheck.analyzer.spelling import name_of, place, spell
+from harnesscheck.analyzer.spelling import name_of
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.vocabulary.splits import DEMONSTRATIONS, EXAMPLES, SPLITS
 from harnesscheck.analyzer.vocabulary.words import mentions, words
 
 # Rules out most names quickly: the words that no shorter one begins.
 _HINT = re.compile("|".join(sorted(word for word in SPLITS if not word.startswith(tuple(SPLITS.keys() - {word})))))
-_CUTS = ("slice", "comp")
+CUTS = ("slice", "comp")
 _NEARBY = 8  # lines
 
 
@@ -51,7 +48,7 @@ def split_of(value: Value) -> str:
 
 
 def _is_cut(value: Value) -> bool:
-    return any(each.op in _CUTS for each in value.alternatives())
+    return any(each.op in CUTS for each in value.alternatives())
 
 
 @once
@@ -73,10 +70,7 @@ class Slot:
     name: str
     at: Value
     value: Value
-
-    @property
-    def split(self) -> str:
-        return split_named(self.name)
+    split: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,9 +91,8 @@ def slots(program: Program, scope: Scope) -> Iterator[Slot]:
             given = program.links.arguments(link) if link else value.keywords
         for name, operand in given.items():
             if names_examples(name) or (split_named(name) and value.op == "bind" and _is_cut(value)):
-                yield Slot(
-                    name, value if value.op not in ("call", "dict") or operand.line < value.line else operand, operand
-                )
+                at = value if value.op not in ("call", "dict") or operand.line < value.line else operand
+                yield Slot(name, at, operand, split_named(name))
 
 
 def stand_ins(program: Program, scope: Scope) -> Iterator[StandIn]:
@@ -125,7 +118,7 @@ def _has_test_part(pool: Value) -> bool:
 
 def _is_deliberate(slot: Slot, source: Value) -> bool:
     # `train = test` says what it does, unless it is what happens when `train` is missing.
-    given = slot.value.args[0] if slot.value.op == "slice" else slot.value
+    given = slot.value.args[0] if slot.value.op == "slice" and not mentions(slot.name, DEMONSTRATIONS) else slot.value
     when = slot.at.when
     tested = when.test.ancestors() if when and when.test else ()
     is_fallback = bool(when and when.kind == "except") or any(split_named(each.name) for each in tested)
@@ -148,6 +141,10 @@ def _sources(value: Value) -> list[Value]:
             inner = each.args[each.op == "choice" :]
         elif each.op == "slice" and split_of(each.args[0]) == "test" and _is_only_cut(each):
             inner = each.args[:1]
+        elif (pool := drawn_from(each)) and "test" in map(
+            split_of, (pool, *(pool.bare.args if pool.bare.name == "+" else ()))
+        ):
+            inner = (pool,)
         elif each.op == "call" and (same := kept(each) or each.default):
             inner = (same,)
         if each.op == "call" and each.default and split_of(each):
@@ -157,8 +154,15 @@ def _sources(value: Value) -> list[Value]:
     return found
 
 
+def drawn_from(value: Value) -> Value | None:
+    """The collection that a call samples."""
+    if value.op != "call" or value.name not in ("sample", "choices"):
+        return None
+    return value.argument(0) if len(value.positional) > 1 or "k" in value.labels else value.receiver
+
+
 def _is_only_cut(cut: Value) -> bool:
-    return [user for user in cut.args[0].users if user.op in _CUTS] == [cut]
+    return [user for user in cut.args[0].users if user.op in CUTS] == [cut]
 
 
 def _is_two_way_cut(source: Value) -> bool:
@@ -174,7 +178,7 @@ def _replaces_empty(slot: Slot, others: list[Value]) -> bool:
     twins = when.twin.body if when and when.twin else []  # the other arm, or the `try`
     own += [each for each in twins if each.op == slot.at.op and each.name == slot.name]
     made = (option for each in own if split_of(each) in ("", slot.split) for option in each.alternatives())
-    return any(each.op in (*_CUTS, "part", "list") or _loads(each, slot.split) for each in made)
+    return any(each.op in (*CUTS, "part", "list") or _loads(each, slot.split) for each in made)
 
 
 def _loads(call: Value, split: str) -> bool:
@@ -197,51 +201,3 @@ def _sets_flag(store: Value) -> bool:
     flag = store.args[-1]
     options = flag.args if flag.op == "or" else (flag,)
     return any((each.op == "const" and each.const is True) or each.name == "bool" for each in options)
-
-
-def overlapping_cuts(program: Program, scope: Scope) -> Iterator[tuple[Slot, Slot]]:
-    """A split that the search uses and a held-out one, taken from one pool in ways that share examples."""
-    named = [slot for slot in slots(program, scope) if slot.at.op in ("bind", "setattr")]
-    for train, other in product(named, named):
-        if train.split == other.split or exclusive(train.at, other.at):
-            continue
-        shares = train.split == "train" and (_overlap(train.value.bare, other.value.bare) or _is_part_of(other, train))
-        if shares or (other.split == "test" and _are_loaded_alike(train, other)):
-            yield train, other
-
-
-def _are_loaded_alike(*pair: Slot) -> bool:
-    """Both are `load(split="test")`, say, and neither is cut down afterwards."""
-    one, two = (slot.value for slot in pair)
-    is_same = one.op == two.op == "call" and (one.name, one.labels) == (two.name, two.labels)
-    is_named = any(each.op == "const" and split_named(each.name) for each in one.args)
-    is_cut = any(user.op in _CUTS or user.receiver is slot.at for slot in pair for user in slot.at.users)
-    return is_same and is_named and not is_cut and list(map(spell, one.args)) == list(map(spell, two.args))
-
-
-def _is_part_of(other: Slot, train: Slot) -> bool:
-    """`val = train[:n]`, where the training split then stays whole."""
-    cut = other.value
-    pool = cut.args[0] if cut.op == "slice" else cut.argument(0) if cut.op == "call" and cut.name == "sample" else None
-    stores = train.at.scope.find(train.at.op, train.name)
-    is_last = stores[-1] is train.at and sum(user.op in _CUTS for user in train.at.users) == (cut.op == "slice")
-    return pool is train.at and is_last and other.at.when is train.at.when
-
-
-def _overlap(one: Value, two: Value) -> bool:
-    if one is two or (one.op, one.name) != (two.op, two.name):
-        return False
-    if one.op == "call" and one.name == "sample" and len(one.positional) == len(two.positional) == 2:
-        return place(one.args[1]) == place(two.args[1])
-    if one.op != "slice" or one.args[0] is not two.args[0]:
-        return False
-    first, second = _certain_range(one), _certain_range(two)
-    return max(first.start, second.start) < min(first.stop, second.stop)
-
-
-def _certain_range(cut: Value) -> range:
-    """The positions that a slice is sure to cover, in a long enough list."""
-    start, stop, step = (each.bare.const if each.bare.op == "const" else "unknown" for each in cut.args[1:])
-    if step is not None or not isinstance(start := start or 0, int) or start < 0:
-        return range(0)
-    return range(start, sys.maxsize if stop is None else stop if isinstance(stop, int) and stop >= 0 else start + 1)

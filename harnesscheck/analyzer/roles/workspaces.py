@@ -5,15 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from harnesscheck.analyzer import libraries
+from harnesscheck.analyzer.flow.files import touches
 from harnesscheck.analyzer.flow.texts import paths, same_file, texts
 from harnesscheck.analyzer.flow.upstream import upstream
 from harnesscheck.analyzer.program import Program, once
 from harnesscheck.analyzer.roles.held_out import is_declared
+from harnesscheck.analyzer.roles.solvers import runs_model
 from harnesscheck.analyzer.roles.splits import split_named
 from harnesscheck.analyzer.spelling import name_of, spell
 from harnesscheck.analyzer.values import Condition, Value
 from harnesscheck.analyzer.vocabulary.reuse import REMOVES
-from harnesscheck.analyzer.vocabulary.splits import EVERY_SPLIT, GOLD_FILE, WORKSPACE
+from harnesscheck.analyzer.vocabulary.splits import EVERY_SPLIT, GOLD_FILE, TAUGHT, WORKSPACE
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions
 
 _EFFORT = 80
@@ -35,7 +37,8 @@ def deliveries(program: Program) -> list[Delivery]:
     for call in program.find("call", *_COPIES):
         source, target = call.argument(0, "src"), call.argument(1, "dst")
         if source and target and program.links.library_name(call) in libraries.COPIERS:
-            workspace = agent_visible(program, target)
+            run = _run_in(program, target, call)
+            workspace = agent_visible(program, target) or (target if run else None)
             found += [Delivery(call, source, workspace)] if workspace else []
     return found
 
@@ -47,6 +50,36 @@ def agent_visible(program: Program, path: Value) -> Value | None:
         return path
     parts = (step.value for step in upstream(program, path, effort=_EFFORT) if not step.keys)
     return next((part for part in parts if part.op != "call" and mentions(part.name, WORKSPACE)), None)
+
+
+def _run_in(program: Program, path: Value, after: Value) -> Value | None:
+    """A later run of the agent that is given the folder which the path lies in."""
+    folders = {each for each in path.ancestors() if each.op in ("bind", "param") and not each.is_self}
+    for run in after.scope.find("call"):
+        if run.index > after.index and runs_model(program, run):
+            for label, given in zip(run.labels or [""] * len(run.args), run.args, strict=True):
+                named = (each for each in (given, *given.args[1:2]) if each in folders)
+                if any(mentions(f"{label} {each.name}", WORKSPACE | {"cwd", "work"}) for each in named):
+                    return run
+    return None
+
+
+def left_for_agent(program: Program, write: Value, site: Value) -> Value | None:
+    """The run of the agent, after `site`, in whose workspace the call writes or copies a file."""
+    handles = (
+        write.args[-1].ancestors()
+        if write.name == "dump"
+        else write.args[0].ancestors()
+        if write.name == "write"
+        else [write]
+    )
+    for path in (path for each in handles for mode, path in touches(program, each) if mode == "writes"):
+        if run := _run_in(program, path, write):
+            return run if site is write else site
+        if agent_visible(program, path):
+            later = (each for each in site.scope.find("call") if each.index > site.index)
+            return next((each for each in later if runs_model(program, each)), None)
+    return None
 
 
 def delivered(program: Program, file: str) -> Iterator[tuple[Delivery, Value]]:
@@ -61,17 +94,34 @@ def delivered(program: Program, file: str) -> Iterator[tuple[Delivery, Value]]:
             )
 
 
-def answers_in(delivery: Delivery) -> Value | None:
-    """For a whole folder that is delivered: where its module names an answer file in that folder."""
+def answers_in(program: Program, delivery: Delivery) -> Value | None:
+    """What names the answers among the files that are delivered: the source itself, or a file in that folder."""
     call, folder = delivery.call, spell(delivery.source)
+    source = delivery.source.bare
+    if mentions(f"{name_of(delivery.source)} {_last_part(source).name}", GOLD_FILE) and not mentions(
+        call.scope.id, TAUGHT
+    ):
+        sites = [call, *(link.call for link in program.links.incoming(call.scope))]
+        is_optional = any(
+            arm.kind == "if" and arm.test and arm.test.op in ("param", "attr", "compare") for arm in call.conditions
+        )
+        has_run = any(
+            each.index < site.index and runs_model(program, each) for site in sites for each in site.scope.find("call")
+        )
+        if not is_optional and not has_run and any(left_for_agent(program, call, site) for site in sites):
+            return source
     if call.name != "copytree" or "ignore" in call.labels or call.scope.find("call", *REMOVES):
         return None
     for scope in call.scope.module.scopes:
-        for path in (*scope.find("binary", "/"), *scope.find("call", "join")):
+        for path in (*scope.find("binary", "/"), *scope.find("call", "join", "Path")):
             parent, name = path.args[-2:] if len(path.args) > 1 else (path, path)
             if name.op == "const" and mentions(name.name, GOLD_FILE) and spell(parent) == folder:
                 return path
     return None
+
+
+def _last_part(path: Value) -> Value:
+    return path.args[-1] if path.args and path.name in ("/", "join", "Path") else path
 
 
 def admits_held_out(program: Program, delivery: Delivery) -> tuple[Condition, object] | None:

@@ -10,6 +10,7 @@ SEEDS_EVERYTHING = terms("set_seed seed_everything set_random_seed")
 SEED_KEYWORDS = ("seed", "random_state", "generator")
 # Library calls that cut or sample a table, with the global generator that they use when given no seed.
 TABLE_DRAWS = {"train_test_split": "numpy.random", "sample": "numpy.random", "shuffle": "numpy.random"}
+FOLDS = terms("KFold StratifiedKFold ShuffleSplit StratifiedShuffleSplit GroupShuffleSplit")
 LISTINGS = terms("listdir scandir iterdir glob iglob rglob")
 SET_METHODS = terms("union intersection difference symmetric_difference")
 TEXT_METHODS = terms("lower upper split findall strip join splitlines listdir str")
@@ -20,7 +21,11 @@ OPTIONS = terms("answers choices options")
 GOLD = terms("correct gold answer")
 POSITION = terms("index idx position pos")
 SIZE_LIMIT = terms("limit subset samples examples tasks problems questions instances")
-TEXTS = terms("word words letter letters name names task tasks file files category categories question text prompt")
+TEXTS = terms(
+    "word words letter letters name names task tasks file files category categories question questions text prompt "
+    "repo repos domain domains subject subjects topic topics language languages path paths"
+)
+EVALUATES = terms("eval evaluate evaluation benchmark")
 MEASURED = terms("eval evals evaluate evaluation bench benchmark benchmarks load dataset subset")
 # What is drawn afresh on purpose, or only looked at.
 NOT_MEASURED = terms(

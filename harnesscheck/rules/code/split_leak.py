@@ -8,10 +8,12 @@ from harnesscheck.analyzer.flow.fields import accesses_of
 from harnesscheck.analyzer.flow.steps import Step
 from harnesscheck.analyzer.flow.timing import runs_before, shared_loop
 from harnesscheck.analyzer.program import Program
-from harnesscheck.analyzer.roles.answers import forgotten_exclusions, giveaways
-from harnesscheck.analyzer.roles.held_out import HeldOut, follow, held_out, is_declared, selects, shown_to_proposer
+from harnesscheck.analyzer.roles.answers import answer_picks, answered_inputs, forgotten_exclusions, giveaways
+from harnesscheck.analyzer.roles.held_out import HeldOut, follow, held_out, is_declared, shown_to_proposer
 from harnesscheck.analyzer.roles.named_tasks import named_tasks
-from harnesscheck.analyzer.roles.splits import StandIn, overlapping_cuts, splits_by_scope, stand_ins
+from harnesscheck.analyzer.roles.overlaps import overlapping_cuts
+from harnesscheck.analyzer.roles.selection import selects
+from harnesscheck.analyzer.roles.splits import StandIn, splits_by_scope, stand_ins
 from harnesscheck.analyzer.roles.workspaces import admits_held_out, answers_in, delivered, deliveries
 from harnesscheck.analyzer.spelling import spell
 from harnesscheck.analyzer.values import Value
@@ -32,9 +34,9 @@ def split_leak(program: Program) -> Iterator[Finding]:
 
 def _mixed_splits(program: Program) -> Iterator[Finding]:
     for scope, splits in splits_by_scope(program).items():
-        if len(splits) < 2:
+        if "train" not in splits and len(splits) < 2:
             continue
-        if leaks := [each for each in stand_ins(program, scope) if _leaks(each, splits)]:
+        if len(splits) > 1 and (leaks := [each for each in stand_ins(program, scope) if _leaks(each, splits)]):
             places = {each.slot.at: each.slot.at.at(f"`{each.slot.name}` takes another split") for each in leaks[:3]}
             slot, source, split = leaks[0].slot, leaks[0].source, leaks[0].split
             how = (
@@ -70,11 +72,12 @@ def _steering_the_search(program: Program) -> Iterator[Finding]:
     reported: set[Value] = set()
     for source in held_out(program):
         what = f"The {source.split} {'split' if source.kind == 'examples' else 'score'} `{spell(source.value)}`"
-        for step in follow(program, source.value):
+        evaluation = source.value if source.kind == "evaluation" else None
+        for step in follow(program, source.value, calls=source.calls):
             if (shown := shown_to_proposer(program, step)) and _in_time(program, source, shown):
                 sink, outcome, note = shown, "goes to the proposer", "the proposer's input"
-            elif source.kind != "examples" and (choice := selects(step)):
-                sink, outcome, note = choice, "decides which candidate is kept", "selects on it"
+            elif source.kind != "examples" and (choice := selects(step, evaluation)):
+                sink, outcome, note = choice, "decides which candidate the search ends with", "selects on it"
             else:
                 continue
             if sink not in reported:
@@ -151,20 +154,30 @@ def _delivered_for_any_split(program: Program) -> Iterator[Finding]:
 def _given_away(program: Program) -> Iterator[Finding]:
     for task in named_tasks(program):
         yield limit(f"The candidate names the held-out task `{task.id}`", task.named, task.listed, withhold=_UNSEEN)
-    for each in giveaways(program):
+    for each in {each.shown: each for each in giveaways(program)}.values():
         yield limit(
-            f"The gold answer `{spell(each.gold)}` is in the input of the model whose reply it grades",
+            f"The gold answer `{spell(each.grading.gold)}` is in the input of the model whose reply it grades",
             each.shown.at("puts the answer in the input"),
             each.asked.at("asks the model"),
-            each.graded.at("grades the reply against the same answer"),
+            each.grading.graded.at("grades the reply against the same answer"),
             withhold=_SOLVED,
         )
+    for text, gold in answered_inputs(program):
+        message = f"The example's input spells out its target `{spell(gold)}`"
+        yield limit(message, text.at("the input"), gold.at("the target"), withhold=_SOLVED)
+    for ranking, grading in answer_picks(program):
+        yield limit(
+            f"The gold answer `{spell(grading.gold)}` picks the reply that is then graded against it",
+            ranking.at("ranks the replies by the answer"),
+            grading.graded.at("grades the chosen one"),
+            withhold="that the score is that of a single attempt",
+        )
     for delivery in deliveries(program):
-        if answers := answers_in(delivery):
+        if answers := answers_in(program, delivery):
             yield limit(
-                f"`{spell(delivery.source)}` is copied whole into the agent's workspace, with `{spell(answers)}`",
+                f"Copying `{spell(delivery.source)}` puts the answers, `{spell(answers)}`, in the agent's workspace",
                 delivery.call.at("leaves nothing out"),
-                answers.at("the answers are in that folder"),
+                answers.at("the answers"),
                 withhold=_SOLVED,
             )
     for parameter, exclusion in forgotten_exclusions(program):

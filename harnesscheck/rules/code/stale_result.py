@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import chain
 
 from harnesscheck.analyzer.program import Program
-from harnesscheck.analyzer.roles.cache_keys import left_out
+from harnesscheck.analyzer.roles.cache_keys import abridged, left_out
 from harnesscheck.analyzer.roles.caches import caches
-from harnesscheck.analyzer.roles.leftovers import leftovers
+from harnesscheck.analyzer.roles.leftovers import leftovers, outdated_memos
 from harnesscheck.analyzer.spelling import name_of, spell
 from harnesscheck.rules.copies import merge_copies
 from harnesscheck.rules.registry import rule
@@ -35,15 +35,30 @@ def _incomplete_keys(program: Program) -> Iterator[Finding]:
                 holds="the first run is computed afresh",
             )
             yield replace(finding, subjects=tuple(map(name_of, missing)))
+        elif part := abridged(program, cache):
+            yield limit(
+                f"The key has only a part of `{spell(part.args[part.op == 'call'])}`, so different ones share a result",
+                part.at("the rest is left out"),
+                cache.store.at("stores a result that depends on all of it"),
+                withhold="results that came from the cache",
+            )
+    for read, call, write in outdated_memos(program):
+        yield limit(
+            f"`{call.name}` is memoised by its arguments, so it does not see that the loop rewrites the file it reads",
+            read.scope.at("remembers its first result"),
+            read.at("reads the file"),
+            write.at("rewrites it"),
+            withhold="results after the first round",
+        )
 
 
 def _leftovers(program: Program) -> Iterator[Finding]:
     for each in leftovers(program):
         what = "the newest entry of the folder" if each.is_newest else "the file that is already there"
         yield limit(
-            f"If the command fails before it writes anything, {what} is read as this run's result",
+            f"If the command writes nothing, {what} is read as this run's result",
             each.pick.at("nothing ties it to this run"),
-            each.process.at("its failure does not stop the reading"),
+            each.process.at("may leave no output"),
             withhold="that a result belongs to the run that reports it",
-            holds="the result is this run's when the command succeeds",
+            holds="the result is this run's when the command writes it",
         )

@@ -89,7 +89,7 @@ def _arbitrary_orders(program: Program) -> Iterator[Finding]:
         if source and source not in reported:
             reported.add(source)
             order = "the file system's order" if is_listing(program, source) else "the order of a set of strings"
-            picker = f"the seeded `{use.name}`" if use.op == "call" else "a slice of it"
+            picker = {"": "a slice of it", "pop": "`pop`"}.get(use.name, f"the seeded `{use.name}`")
             yield limit(
                 f"`{spell(sequence)}` has {order}, so {picker} picks different items from the same data",
                 source.at("is not sorted"),
@@ -114,3 +114,10 @@ def _cuts(program: Program) -> Iterator[tuple[Value, Value]]:
             is_split = any(map(split_named, names)) and len(splits_by_scope(program).get(scope, ())) > 1
             if cut not in shuffled and (is_split or (is_limited and not mentions(scope.id, NOT_MEASURED))):
                 yield sequence, cut
+    for scope in splits_by_scope(program):
+        for pop in (each for each in scope.find("call", "pop") if each.receiver and not each.positional):
+            holders = [pop, *(user for user in pop.users if user.op == "comp")]
+            names = [name for each in holders for name in names_given(each)]
+            names += [name_of(user.args[0]) for user in pop.users if user.name in ("append", "add")]
+            if any(map(split_named, names)):
+                yield pop.args[0], pop

@@ -1,0 +1,124 @@
+"""Splits that are taken from one pool in ways that share examples."""
+
+import math
+import sys
+from collections.abc import Iterator
+from itertools import product
+
+from harnesscheck.analyzer.flow.siblings import exclusive
+from harnesscheck.analyzer.flow.upstream import kept
+from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.roles.held_out import is_proposer
+from harnesscheck.analyzer.roles.splits import CUTS, Slot, drawn_from, qualifiers, slots, split_named, split_of
+from harnesscheck.analyzer.spelling import spell
+from harnesscheck.analyzer.values import Scope, Value
+from harnesscheck.analyzer.vocabulary.splits import DEMONSTRATIONS, EVALUATES, PLACES
+from harnesscheck.analyzer.vocabulary.words import mentions, words
+
+
+def overlapping_cuts(program: Program, scope: Scope) -> Iterator[tuple[Slot, Slot]]:
+    """A split that the search uses and a held-out one that shares examples with it."""
+    named = [slot for slot in slots(program, scope) if slot.at.op in ("bind", "setattr") or slot.value.op == "slice"]
+    for train, other in product(named, named):
+        if train.split == other.split or exclusive(train.at, other.at):
+            continue
+        shares = train.split == "train" and (_overlap(train, other) or _is_part_of(other, train))
+        if shares or (other.split == "test" and _are_loaded_alike(train, other)):
+            yield train, other
+    yield from _whole_pools(named)
+
+
+def _whole_pools(named: list[Slot]) -> Iterator[tuple[Slot, Slot]]:
+    """A pool that is tuned on with its test part, or evaluated with its demonstrations."""
+    for slot in named:
+        pool = _pool(slot.value.bare)
+        if not pool or pool.op not in ("bind", "param") or split_of(pool):
+            continue
+        for call in pool.users:
+            if call.op != "call" or call.index < slot.at.index or pool not in call.args[1:] or slot.at in call.args:
+                continue
+            labels = (label for label, each in call.keywords.items() if each is pool)
+            is_tuning = is_proposer(call) or "train" in map(split_named, labels)
+            if slot.split == "test" and is_tuning and any(each.index > call.index for each in slot.at.users):
+                yield Slot(spell(pool), call, pool, "train"), slot
+            elif mentions(slot.name, DEMONSTRATIONS) and mentions(call.name, EVALUATES) and slot.at in call.ancestors():
+                yield slot, Slot(spell(pool), call, pool, "test")
+
+
+def _are_loaded_alike(used: Slot, test: Slot) -> bool:
+    """One loader is given the test split's name or file for both, and the test split is not cut down."""
+    is_cut = any(user.op in CUTS or user.receiver is test.at for user in test.at.users)
+    loads = [each for each in used.value.ancestors() if (each.op, each.name) == (test.value.op, test.value.name)]
+    if (
+        is_cut
+        or test.value.op != "call"
+        or not loads
+        or any(split_of(each) for each in used.value.ancestors() if each.op == "bind")
+    ):
+        return False
+    given, wanted = (
+        {spell(each): each for operand in call.args[1:] for each in operand.ancestors() if not each.args or each.lookup}
+        for call in (loads[0], test.value)
+    )
+    return wanted.keys() <= given.keys() and any(map(_names_test_data, wanted.values()))
+
+
+def _names_test_data(value: Value) -> bool:
+    name = value.name.rpartition("/")[2]
+    return split_named(name) == "test" and PLACES.issuperset(qualifiers(name))
+
+
+def _is_part_of(other: Slot, train: Slot) -> bool:
+    """`val = train[:n]`, where the training split then stays whole."""
+    cut = other.value
+    pool = cut.args[0] if cut.op == "slice" else drawn_from(cut)
+    stores = train.at.scope.find(train.at.op, train.name)
+    is_last = stores[-1] is train.at and sum(user.op in CUTS for user in train.at.users) == (cut.op == "slice")
+    return pool is train.at and is_last and other.at.when is train.at.when
+
+
+def _overlap(train: Slot, other: Slot) -> bool:
+    one, two = train.value.bare, other.value.bare
+    pool = _pool(two)
+    if pool is None or one is two:
+        return False
+    if one.op == two.op == "slice" and one.args[0] is pool:
+        first, second = _certain_range(one), _certain_range(two)
+        return max(first.start, second.start) < min(first.stop, second.stop) or _shares_overlap(one, two)
+    # The whole pool, or a random draw from it, takes no account of what is held out.
+    whole = drawn_from(one) or (kept(one) if one.op == "call" else None) or train.value
+    if one.op == "slice" and drawn_from(two):
+        whole = one.args[0]
+    is_filtered = any(user.op == "slice" or "if" in user.labels or user.name == "drop" for user in train.at.users)
+    return whole is pool and not is_filtered
+
+
+def _pool(part: Value) -> Value | None:
+    """What a slice, a draw or one side of a library's cut is taken from."""
+    if part.op == "part" and (cut := part.args[0].bare).op == "call" and "split" in words(cut.name):
+        return cut.argument(0)
+    return part.args[0] if part.op == "slice" else drawn_from(part)
+
+
+def _shares_overlap(*cuts: Value) -> bool:
+    """`rows[: int(0.8 * n)]` and `rows[int(0.2 * n) :]` do."""
+    starts, stops = ([_share(cut.args[at], whole) for cut in cuts] for at, whole in ((1, 0.0), (2, 1.0)))
+    return not any(map(math.isnan, starts + stops)) and max(starts) < min(stops)
+
+
+def _share(bound: Value, if_open: float) -> float:
+    """The fraction of the length at which a slice's bound lies, or NaN."""
+    while (bound := bound.bare).op == "call" and bound.name in ("int", "round") and bound.positional:
+        bound = bound.positional[0]
+    if bound.op == "const" and bound.const is None:
+        return if_open
+    factors = (each.bare.const for each in bound.args if bound.op == "binary" and bound.name == "*")
+    return next((each for each in factors if isinstance(each, float) and 0 < each < 1), math.nan)
+
+
+def _certain_range(cut: Value) -> range:
+    """The positions that a slice is sure to cover, in a long enough list."""
+    start, stop, step = (each.bare.const if each.bare.op == "const" else "unknown" for each in cut.args[1:])
+    if step is not None or not isinstance(start := start or 0, int) or start < 0:
+        return range(0)
+    return range(start, sys.maxsize if stop is None else stop if isinstance(stop, int) and stop >= 0 else start + 1)
