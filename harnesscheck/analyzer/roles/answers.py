@@ -39,9 +39,7 @@ class Giveaway:
 def gradings(program: Program) -> list[Grading]:
     """Each field named as an answer that is compared or given to a grader, there and as its callers see it."""
     found = []
-    reads = [*program.find("attr", *vocabulary.GOLD)]
-    reads += [user for key in program.find("const", *vocabulary.GOLD) for user in key.users if user.lookup]
-    for gold in reads:
+    for gold in field_reads(program, vocabulary.GOLD):
         record = gold.args[gold.name == "getattr"].bare
         key = name_of(gold)
         layer = [Grading(gold, record, each, (key,)) for each in _graders(gold) if key in vocabulary.GOLD]
@@ -58,6 +56,11 @@ def gradings(program: Program) -> list[Grading]:
             ]
     given_apart = program.find("param", *vocabulary.SURELY_GOLD)
     return found + [Grading(gold, gold, each, ()) for gold in given_apart for each in _graders(gold)]
+
+
+def field_reads(program: Program, names: frozenset[str]) -> list[Value]:
+    keyed = [user for key in program.find("const", *names) for user in key.users if user.lookup]
+    return [*program.find("attr", *names), *keyed]
 
 
 def _looped_over(record: Value) -> Value | None:
@@ -152,9 +155,12 @@ def _is_intended(program: Program, grading: Grading, step: Step, asked: Value) -
         return True
     texts = (each for each in trail if each.op == "template")
     quotes_reply = any(leads_to_model(program, part.bare) for text in texts for part in text.args)
+    return (quotes_reply and grading.graded.op != "compare") or is_switched(trail)
+
+
+def is_switched(trail: list[Value]) -> bool:
     tests = (arm.test for each in trail for arm in each.conditions if arm.kind in ("if", "unless") and arm.test)
-    switches = (test.args[0] if test.op == "not" else test for test in tests)
-    return (quotes_reply and grading.graded.op != "compare") or any(each.op in ("param", "attr") for each in switches)
+    return any((test.args[0] if test.op == "not" else test).op in ("param", "attr") for test in tests)
 
 
 def answer_picks(program: Program) -> Iterator[tuple[Value, Grading]]:
@@ -167,21 +173,6 @@ def answer_picks(program: Program) -> Iterator[tuple[Value, Grading]]:
             is_by_gold = place(grading.gold) in map(place, ranking.keywords["key"].ancestors())
             if is_by_gold and any(leads_to_model(program, each) for each in ranking.ancestors()):
                 yield ranking, grading
-
-
-def answered_inputs(program: Program) -> Iterator[tuple[Value, Value]]:
-    """An example that is built with its target spelt out in its input: the text, and the target."""
-    for scope in program.scopes_with("label", *vocabulary.INPUT):
-        for example in (*scope.find("call"), *scope.find("dict")) if scope.find("template") else ():
-            fields = example.keywords
-            golds = [each for name, each in fields.items() if name in vocabulary.GOLD and each.bare.lookup]
-            texts = [each.bare for name, each in fields.items() if name in vocabulary.INPUT and golds]
-            for text in (each for each in texts if each.op == "template"):
-                shown = set(map(place, text.args))
-                if not mentions(scope.id, vocabulary.JUDGE | vocabulary.TAUGHT):
-                    yield from (
-                        (text, gold) for gold in golds if place(gold) in shown and name_of(gold.bare) in vocabulary.GOLD
-                    )
 
 
 def forgotten_exclusions(program: Program) -> Iterator[tuple[Value, Value]]:

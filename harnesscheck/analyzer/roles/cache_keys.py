@@ -7,6 +7,7 @@ from harnesscheck.analyzer.flow.steps import Step
 from harnesscheck.analyzer.flow.upstream import upstream
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.caches import Cache, evaluates, is_costly
+from harnesscheck.analyzer.roles.key_parts import changes_result, unkeyed_fields
 from harnesscheck.analyzer.roles.solvers import leads_to_model, runs_model
 from harnesscheck.analyzer.spelling import name_of, place, spell
 from harnesscheck.analyzer.values import Value
@@ -31,7 +32,9 @@ def left_out(program: Program, cache: Cache) -> list[Value]:
     if missing:
         said = _words_in_key(program, cache)
         missing = [each for each in missing if said is not None and said.isdisjoint(_telling_words(each))]
-    return sorted(missing, key=lambda each: each.index) or ([] if cache.is_callers else _other_fields(program, cache))
+    if missing or cache.is_callers:
+        return sorted(missing, key=lambda each: each.index)
+    return _other_fields(program, cache) or unkeyed_fields(program, cache)
 
 
 def _whole_variables(key: Value) -> Iterator[Value]:
@@ -98,8 +101,10 @@ def _is_setting(program: Program, cache: Cache, value: Value) -> bool:
         return False
     if root is not value and not (root.is_self or mentions(root.name, CONFIG)) and _can_be_forced(cache):
         return False
-    if name in vocabulary.CHANGES_RESULT or last_word(name) in vocabulary.CHANGES_RESULT:
+    if changes_result(name):
         return value.op != "name"
+    if _is_forwarded(program, value, cache.data.bare):
+        return True
     if value.op != "param" or mentions(name, vocabulary.PLUMBING | vocabulary.OF_THE_ITEM | CONFIG):
         return False
     # Any other parameter counts if it is a number that tunes the result, or text that goes to a model.
@@ -114,6 +119,12 @@ def _is_setting(program: Program, cache: Cache, value: Value) -> bool:
     )
     is_skipped = any(user.index > cache.look.index for user in users)  # work that is done anyway is not reused
     return is_skipped and (is_number or (is_sent and is_costly(program, cache.data)))
+
+
+def _is_forwarded(program: Program, value: Value, call: Value) -> bool:
+    """Whether it is the `**kwargs` that a decorator hands to whatever it wraps."""
+    is_wrapped = call.op == "call" and call.args[0].op == "name" and not program.links.library_name(call)
+    return is_wrapped and value.op == "param" and call.keywords.get("**") is value
 
 
 def _can_be_forced(cache: Cache) -> bool:

@@ -126,7 +126,7 @@ def evaluates(call: Value) -> bool:
 
 def _is_named_here(program: Program, cache: Cache) -> bool:
     """Whether the code answers for the file's name. A caller who picks the place has to keep runs apart."""
-    parts = list(cache.key.ancestors())
+    parts = [each for made in (cache.key, *stores_of(program, cache.key)) for each in made.ancestors()]
     if any(each.op == "template" or each.name in ("format", *vocabulary.DIGESTS) for each in parts):
         return True
     if any(each.op == "call" and each.name not in PARSES and program.links.outgoing(each) for each in parts):
@@ -135,6 +135,13 @@ def _is_named_here(program: Program, cache: Cache) -> bool:
     looks_for_changes = any(each.op == "compare" and each.name in ("==", "!=") for each in cache.on_a_hit)
     is_cache = any(_says_cache(each.name) for each in parts)
     return (is_spelt and (looks_for_changes or is_cache)) or _has_fixed_place(program, cache)
+
+
+def stores_of(program: Program, key: Value) -> list[Value]:
+    """Where it is set, if it is an attribute of `self`."""
+    owner, read = key.scope.owner, key.bare
+    is_own = read.op == "attr" and read.args[0].is_self
+    return list(program.links.attribute_writes(owner, read.name)) if owner and is_own else []
 
 
 def _has_fixed_place(program: Program, cache: Cache) -> bool:
@@ -197,6 +204,7 @@ def _saved(program: Program, call: Value, key: Value) -> Value | None:
 
 def _keyed(program: Program, scope: Scope) -> Iterator[Cache]:
     """Tables that are filled on a miss and read on a hit, and helpers that are named as caches."""
+    wrapper = scope.parent.name if scope.parent and scope.parent.kind == "function" else ""
     for look, holder, key in _lookups(scope):
         is_callers = key.op == "param" and last_word(key.name) == "key"
         if is_callers or not (branch := _branch(look)):
@@ -207,7 +215,7 @@ def _keyed(program: Program, scope: Scope) -> Iterator[Cache]:
                 data = store.args[2]
             elif store.op == "call" and _says_cache(f"{name_of(store.args[0])} {store.name}"):
                 data = _saved(program, store, key)
-            if data and (_says_cache(f"{name_of(holder)} {look.name}") or is_costly(program, data)):
+            if data and (_says_cache(f"{name_of(holder)} {look.name} {wrapper}") or is_costly(program, data)):
                 made = holder.alternatives()
                 is_local = all(each.op in ("dict", "comp") or each.name in ("dict", "defaultdict") for each in made)
                 outlives = holder.op != "attr" or store.op == "call"
@@ -250,7 +258,8 @@ def _read_from(program: Program, done: Value) -> Value | None:
     """The path, as this function has it, of the file that a collection is read from."""
     for step in upstream(program, done, effort=_EFFORT):
         for mode, path in touches(program, step.value):
-            given = step.calls[0].call.argument(0) if step.calls else path
-            if mode == "reads" and given and given.scope is done.scope:
+            is_own = path.op == "attr" and path.args[0].is_self and path.scope.owner is done.scope.owner
+            given = step.calls[0].call.argument(0) if step.calls and not is_own else path
+            if mode == "reads" and given and (is_own or given.scope is done.scope):
                 return given
     return None

@@ -23,13 +23,15 @@ class Draw:
 
 @once
 def draws(program: Program) -> list[Draw]:
-    calls = program.find("call", *vocabulary.DRAWS, *vocabulary.TABLE_DRAWS, *vocabulary.FOLDS)
+    calls = program.find("call", *vocabulary.DRAWS, *vocabulary.TABLE_DRAWS, *vocabulary.FOLDS, "random_split")
     return [draw for call in calls if (draw := _draw(program, call))]
 
 
 def _draw(program: Program, call: Value) -> Draw | None:
     first, owner = call.argument(0), call.receiver
     library = program.links.library_name(call).rpartition(".")[0]
+    if first and call.name == "random_split" and library.startswith("torch"):
+        return Draw(call, first, "seeded" if call.argument(2, "generator") else "torch")
     if first and library in vocabulary.GLOBAL_GENERATORS:
         return Draw(call, first, library)
     if first and owner and (owner.bare.name in vocabulary.GENERATORS or mentions(name_of(owner), vocabulary.GENERATOR)):
@@ -62,7 +64,10 @@ def _is_never_seeded(program: Program, generator: Value) -> bool:
 @once
 def _seedings(program: Program) -> list[tuple[Value, str]]:
     """Each call that seeds a global generator, and which. "" is all of them."""
-    found = [(call, program.links.library_name(call).removesuffix(".seed")) for call in program.find("call", "seed")]
+    found = [
+        (call, program.links.library_name(call).rpartition(".")[0])
+        for call in program.find("call", "seed", "manual_seed")
+    ]
     helpers = [(call, "") for call in program.find("call", *vocabulary.SEEDS_EVERYTHING)]
     return [(call, which) for call, which in found if which in vocabulary.GLOBAL_GENERATORS and call.args[1:]] + helpers
 
@@ -105,7 +110,7 @@ def decided_by(draw: Draw) -> tuple[str, Value] | None:
         for part in (cut, *(user for user in cut.users if user.op in ("part", "comp"))):
             if name := next((name for name in names_given(part) if split_named(name) not in ("", "train")), ""):
                 return f"which examples are in `{name}`", part
-    if call.name == "train_test_split" or call.name in vocabulary.FOLDS:
+    if call.name in ("train_test_split", "random_split", *vocabulary.FOLDS):
         return "which examples are held out", call
     if call.name in ("shuffle", "sample") and last_word(name_of(draw.population)) in vocabulary.OPTIONS:
         gold = (each for each in scope.find("bind") if each.index > call.index and mentions(each.name, vocabulary.GOLD))

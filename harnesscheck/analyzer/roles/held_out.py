@@ -39,6 +39,7 @@ def held_out(program: Program) -> list[HeldOut]:
             withheld = {each for each in scope.parameters if _is_never_given(program, each)}
             inferred = filter(None, map(_inferred, scope.values))
             found += [each for each in inferred if not withheld or withheld.isdisjoint(each.value.ancestors())]
+    found += [examples for each in found if each.kind == "score" for examples in _scored_on(each.value)]
     found += [
         call
         for each in found
@@ -46,6 +47,14 @@ def held_out(program: Program) -> list[HeldOut]:
         for call in _evaluations(program, each)
     ]
     return list({each.value: each for each in reversed(found)}.values())[::-1]
+
+
+def _scored_on(score: Value) -> Iterator[HeldOut]:
+    """`rows` are the test examples in `test_score = evaluate(best, rows)`."""
+    call = score.bare
+    for given in call.positional if call.op == "call" and mentions(call.name, vocabulary.EVALUATES) else ():
+        if given.op in ("bind", "param") and not split_named(given.name) and mentions(given.name, vocabulary.ONLY_DATA):
+            yield HeldOut(given, "examples", "test")
 
 
 def _speaks_of_data(scope: Scope) -> bool:
@@ -223,8 +232,10 @@ def _is_evaluated(program: Program, made: Value) -> bool:
     """Whether what the call makes is a candidate: it is later run on the examples of a split."""
     if made.scope not in splits_by_scope(program):
         return False
-    for call in made.scope.find("call"):
-        if call is not made and mentions(call.name, vocabulary.EVALUATES) and any(map(split_of, call.args[1:])):
-            if any(made in each.alternatives() for each in call.args[1:]) and leads_to_model(program, call):
-                return True
-    return False
+    calls = (each for each in made.scope.find("call") if each is not made and mentions(each.name, vocabulary.EVALUATES))
+    return any(
+        any(map(split_of, call.args[1:]))
+        and any(made in each.alternatives() for each in call.args[1:])
+        and leads_to_model(program, call)
+        for call in calls
+    )

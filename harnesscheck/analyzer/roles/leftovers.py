@@ -9,7 +9,6 @@ from harnesscheck.analyzer.effects import is_logging, processes, raises_on_failu
 from harnesscheck.analyzer.flow.downstream import downstream
 from harnesscheck.analyzer.flow.files import touches
 from harnesscheck.analyzer.flow.siblings import exclusive
-from harnesscheck.analyzer.flow.steps import Calls
 from harnesscheck.analyzer.flow.texts import paths
 from harnesscheck.analyzer.flow.timing import loops_around
 from harnesscheck.analyzer.flow.upstream import upstream
@@ -18,6 +17,7 @@ from harnesscheck.analyzer.roles.ordering import is_listing
 from harnesscheck.analyzer.spelling import place
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.vocabulary import reuse as vocabulary
+from harnesscheck.analyzer.vocabulary.sampling import LISTINGS
 from harnesscheck.analyzer.vocabulary.words import mentions
 
 _EFFORT = 150
@@ -127,32 +127,25 @@ def _fixed_output(program: Program, process: Value, call: Value) -> tuple[Value,
     return None
 
 
-def outdated_memos(program: Program) -> Iterator[tuple[Value, Value, Value]]:
-    """A memoised function's read of a file, its call in a loop, and the write to that file in the same loop."""
-    for function in (each for each in program.scopes if each.decorators and each.decorated(*vocabulary.MEMOISES)):
-        reads = [
-            (call, path) for call in function.find("call") for mode, path in touches(program, call) if mode == "reads"
-        ]
-        if not reads or program.scopes_with("call", "cache_clear"):
+def mixed_listings(program: Program) -> Iterator[tuple[Value, Value, Value]]:
+    """A listing that feeds a mean, the loop's write to that folder before it, and the `mkdir` that keeps old files."""
+    for scope in program.scopes_with("label", "exist_ok"):
+        listings = [call for call in scope.find("call", *LISTINGS) if is_listing(program, call)]
+        if not listings or scope.find("call", *vocabulary.REMOVES, *vocabulary.EXISTS):  # cleared, or resumed
             continue
-        for link in program.links.incoming(function):
-            for loop in loops_around(link.call)[:1]:
-                writes = [
-                    (call, path) for call in loop.body for mode, path in touches(program, call) if mode == "writes"
-                ]
-                is_keyed_anew = any(
-                    each.when and loop in each.conditions and each.op in ("element", "call")
-                    for given in link.call.args[1:]
-                    for each in given.ancestors()
-                    if each.name not in ("str", "Path")
-                )
-                for (read, one), (write, two) in product(reads, () if is_keyed_anew else writes):
-                    if _origins(program, one, (link,)) & _origins(program, two, ()):
-                        yield read, link.call, write
-
-
-def _origins(program: Program, path: Value, calls: Calls) -> set[Value]:
-    return {step.value for step in upstream(program, path, calls=calls, derived=False, effort=_EFFORT)}
+        means = [
+            *scope.find("call", "mean", "fmean"),
+            *(each for each in scope.find("binary", "/") if each.args[1].name == "len"),
+        ]
+        for made, listing in product(scope.find("call", "mkdir", "makedirs"), listings):
+            folder = made.argument(0) or made.args[0]
+            if folder not in listing.ancestors() or not any(listing in each.ancestors() for each in means):
+                continue
+            earlier = (each for each in scope.find("call") if each.index < listing.index and loops_around(each))
+            for call in earlier:
+                if any(mode == "writes" and folder in path.ancestors() for mode, path in touches(program, call)):
+                    yield from () if _is_fresh(program, folder) else [(listing, call, made)]
+                    break
 
 
 def _is_fresh(program: Program, path: Value) -> bool:

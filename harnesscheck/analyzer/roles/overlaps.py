@@ -9,10 +9,20 @@ from harnesscheck.analyzer.flow.siblings import exclusive
 from harnesscheck.analyzer.flow.upstream import kept
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.held_out import is_proposer
-from harnesscheck.analyzer.roles.splits import CUTS, Slot, drawn_from, qualifiers, slots, split_named, split_of
-from harnesscheck.analyzer.spelling import spell
+from harnesscheck.analyzer.roles.splits import (
+    CUTS,
+    Slot,
+    drawn_from,
+    lets_through,
+    qualifiers,
+    slots,
+    split_named,
+    split_of,
+    split_tested,
+)
+from harnesscheck.analyzer.spelling import name_of, place, spell
 from harnesscheck.analyzer.values import Scope, Value
-from harnesscheck.analyzer.vocabulary.splits import DEMONSTRATIONS, EVALUATES, PLACES
+from harnesscheck.analyzer.vocabulary.splits import DEMONSTRATIONS, EVALUATES, EVERY_SPLIT, LEARNS, PLACES
 from harnesscheck.analyzer.vocabulary.words import mentions, words
 
 
@@ -23,9 +33,36 @@ def overlapping_cuts(program: Program, scope: Scope) -> Iterator[tuple[Slot, Slo
         if train.split == other.split or exclusive(train.at, other.at):
             continue
         shares = train.split == "train" and (_overlap(train, other) or _is_part_of(other, train))
-        if shares or (other.split == "test" and _are_loaded_alike(train, other)):
+        if shares or (other.split == "test" and _takes_in_test(program, train, other)):
             yield train, other
     yield from _whole_pools(named)
+
+
+def _takes_in_test(program: Program, used: Slot, test: Slot) -> bool:
+    return (
+        _are_loaded_alike(used, test) or _is_unfiltered(program, used.value, test.value) or _filters_agree(used, test)
+    )
+
+
+def _is_unfiltered(program: Program, used: Value, test: Value) -> bool:
+    """One loader is asked for the test split, and then for no split, which by its default means all or test."""
+    links = [program.links.callee(each) for each in (used, test) if each.op == "call"]
+    if len(links) < 2 or not links[0] or not links[1] or links[0].callee is not links[1].callee:
+        return False
+    given, wanted = (
+        {name: spell(each) for name, each in program.links.arguments(link).items()} for link in links if link
+    )
+    defaults = (each.default for each in links[0].callee.find("param", "split"))
+    is_open = any(each and each.op == "const" and each.const in (None, "test", *EVERY_SPLIT) for each in defaults)
+    return is_open and wanted.pop("split", "").strip("'\"") == "test" and given == wanted
+
+
+def _filters_agree(*both: Slot) -> bool:
+    """Whether each is filtered from one pool by a test of the split which a test example passes."""
+    filters = [slot.value.labelled("if") for slot in both if slot.value.op == "comp"]
+    pools = {place(pool) for slot in both for pool in slot.value.labelled("for")}
+    passes = [len(tests) == 1 and lets_through(tests[0], "test") for tests in filters]
+    return len(pools) == 1 and passes == [True] * len(both)
 
 
 def _whole_pools(named: list[Slot]) -> Iterator[tuple[Slot, Slot]]:
@@ -38,7 +75,8 @@ def _whole_pools(named: list[Slot]) -> Iterator[tuple[Slot, Slot]]:
             if call.op != "call" or call.index < slot.at.index or pool not in call.args[1:] or slot.at in call.args:
                 continue
             labels = (label for label, each in call.keywords.items() if each is pool)
-            is_tuning = is_proposer(call) or "train" in map(split_named, labels)
+            is_learnt = mentions(f"{name_of(call.args[0])} {call.name}", LEARNS)
+            is_tuning = is_learnt or is_proposer(call) or "train" in map(split_named, labels)
             if slot.split == "test" and is_tuning and any(each.index > call.index for each in slot.at.users):
                 yield Slot(spell(pool), call, pool, "train"), slot
             elif mentions(slot.name, DEMONSTRATIONS) and mentions(call.name, EVALUATES) and slot.at in call.ancestors():
@@ -82,9 +120,14 @@ def _overlap(train: Slot, other: Slot) -> bool:
     pool = _pool(two)
     if pool is None or one is two:
         return False
-    if one.op == two.op == "slice" and one.args[0] is pool:
+    if _bounds(one) and _bounds(two) and one.args[0] is pool:
         first, second = _certain_range(one), _certain_range(two)
-        return max(first.start, second.start) < min(first.stop, second.stop) or _shares_overlap(one, two)
+        are_slices = one.op == two.op == "slice"
+        return max(first.start, second.start) < min(first.stop, second.stop) or (
+            are_slices and _shares_overlap(one, two)
+        )
+    if one.op == two.op == "part" and _pool(one) is pool:  # two cuts, each of the whole
+        return spell(one.args[0].bare) != spell(two.args[0].bare)
     # The whole pool, or a random draw from it, takes no account of what is held out.
     whole = drawn_from(one) or (kept(one) if one.op == "call" else None) or train.value
     if one.op == "slice" and drawn_from(two):
@@ -97,7 +140,21 @@ def _pool(part: Value) -> Value | None:
     """What a slice, a draw or one side of a library's cut is taken from."""
     if part.op == "part" and (cut := part.args[0].bare).op == "call" and "split" in words(cut.name):
         return cut.argument(0)
-    return part.args[0] if part.op == "slice" else drawn_from(part)
+    if part.op == "comp" and any(map(split_tested, part.labelled("if"))):
+        return part.labelled("for")[0]
+    return part.args[0] if _bounds(part) else drawn_from(part)
+
+
+def _bounds(cut: Value) -> list[object]:
+    """The start, stop and step of a slice, of `.head(n)` or of `.select(range(n))`. Empty for anything else."""
+    given: tuple[Value | None, ...] = cut.args[1:] if cut.op == "slice" else ()
+    if cut.receiver and len(cut.args) == 2:
+        limits = cut.args[1].bare
+        if cut.name in ("head", "take") and limits.op in ("const", "param", "attr"):
+            given = (None, limits, None)
+        elif cut.name == "select" and limits.op == "call" and limits.name == "range" and len(limits.args) < 4:
+            given = (None, *limits.positional, None)[-3:]
+    return [each and (each.bare.const if each.bare.op == "const" else "unknown") for each in given]
 
 
 def _shares_overlap(*cuts: Value) -> bool:
@@ -118,7 +175,7 @@ def _share(bound: Value, if_open: float) -> float:
 
 def _certain_range(cut: Value) -> range:
     """The positions that a slice is sure to cover, in a long enough list."""
-    start, stop, step = (each.bare.const if each.bare.op == "const" else "unknown" for each in cut.args[1:])
+    start, stop, step = _bounds(cut)
     if step is not None or not isinstance(start := start or 0, int) or start < 0:
         return range(0)
     return range(start, sys.maxsize if stop is None else stop if isinstance(stop, int) and stop >= 0 else start + 1)

@@ -6,7 +6,7 @@ from harnesscheck.analyzer.roles.splits import split_named
 from harnesscheck.analyzer.spelling import names_given
 from harnesscheck.analyzer.values import Value
 from harnesscheck.analyzer.vocabulary import splits as vocabulary
-from harnesscheck.analyzer.vocabulary.words import mentions
+from harnesscheck.analyzer.vocabulary.words import last_word, mentions
 
 _PICKS = ("max", "min", "argmax", "argmin", "idxmax", "idxmin")
 _RANKINGS = (*_PICKS, "sorted", "sort", "nlargest", "argsort", "index")
@@ -16,11 +16,20 @@ def selects(step: Step, evaluation: Value | None) -> Value | None:
     """The ranking or comparison through which the step's score picks a candidate. `evaluation` made it, if known."""
     if mentions(step.value.scope.id, vocabulary.SHOWN):
         return None
+    if _is_objective(step):
+        return step.value
     for ranking in _rankings(step):
         if (evaluation and (ranking.name in _PICKS or _is_cut(ranking))) or _is_chosen(ranking):
             return ranking
     comparisons = (each for each in step.value.users if each.op == "compare" and each.name in (">", ">=", "<", "<="))
     return None if step.keys else next((each for each in comparisons if _keeps_candidate(each, evaluation)), None)
+
+
+def _is_objective(step: Step) -> bool:
+    """Whether the score becomes what is named as the search's fitness or objective."""
+    value = step.value
+    name = value.scope.name if value.op == "return" else value.name if value.op == "setattr" else ""
+    return not step.keys and last_word(name) in vocabulary.OBJECTIVE and not split_named(name)
 
 
 def _rankings(step: Step) -> list[Value]:

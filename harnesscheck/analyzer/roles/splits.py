@@ -11,7 +11,7 @@ from harnesscheck.analyzer.program import Program, once
 from harnesscheck.analyzer.spelling import name_of
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.vocabulary.splits import DEMONSTRATIONS, EXAMPLES, SPLITS
-from harnesscheck.analyzer.vocabulary.words import mentions, words
+from harnesscheck.analyzer.vocabulary.words import last_word, mentions, words
 
 # Rules out most names quickly: the words that no shorter one begins.
 _HINT = re.compile("|".join(sorted(word for word in SPLITS if not word.startswith(tuple(SPLITS.keys() - {word})))))
@@ -86,6 +86,8 @@ def slots(program: Program, scope: Scope) -> Iterator[Slot]:
         given: dict[str, Value] = {}
         if value.op in ("bind", "setattr", "setitem"):
             given = {value.name: value.args[-1]}
+        elif value.op == "update" and value.args[1].name in ("extend", "append") and value.args[1].args[1:]:
+            given = {value.name: value.args[1].args[-1]} if split_of(_whole(value.args[1].args[-1])) == "test" else {}
         elif value.op in ("call", "dict"):
             link = value.op == "call" and any(map(split_of, value.positional)) and program.links.callee(value)
             given = program.links.arguments(link) if link else value.keywords
@@ -95,15 +97,41 @@ def slots(program: Program, scope: Scope) -> Iterator[Slot]:
                 yield Slot(name, at, operand, split_named(name))
 
 
+def _whole(part: Value) -> Value:
+    """The collection that a slice or a loop's item comes from."""
+    return part.bare.args[0] if part.bare.op in ("slice", "element") and not split_of(part) else part
+
+
 def stand_ins(program: Program, scope: Scope) -> Iterator[StandIn]:
     """Each place where the examples of one split are given the name of another."""
     for slot in slots(program, scope):
-        sources = _sources(slot.value)
+        if swapped := _swapped(program, slot):
+            yield StandIn(slot, swapped, split_of(swapped), False)
+        sources = _sources(_whole(slot.value) if slot.at.op == "update" else slot.value)
         for source in sources:
             others = [each for each in sources if each is not source]
             split = split_of(source) or ("test" if _is_pool_of(source, others) and _has_test_part(source) else "")
+            split = split or ("test" if _names_test_instead(slot, source, others) else "")
             if split not in ("", slot.split) and not (_is_two_way_cut(source) or _is_deliberate(slot, source)):
                 yield StandIn(slot, source, split, _replaces_empty(slot, others))
+
+
+def _swapped(program: Program, slot: Slot) -> Value | None:
+    """The split that a function returns at the place where its caller unpacks another of its splits."""
+    part = slot.value
+    link = program.links.callee(call) if part.op == "part" and (call := part.args[0].bare).op == "call" else None
+    for made in (end.args[0].bare for end in link.callee.returns) if link and part.const is not None else ():
+        splits = [split_of(each) for each in made.args] if made.op == "tuple" else []
+        if slot.split in splits and splits[part.const :][:1] not in ([], [""], [slot.split]):
+            return made.args[int(part.const)]
+    return None
+
+
+def _names_test_instead(slot: Slot, source: Value, others: list[Value]) -> bool:
+    """`val_split = "dev" if "dev" in data else "test"`, where the test split is used as well."""
+    if source.op != "const" or source.name != "test" or qualifiers(slot.name) != ["split"] or not others:
+        return False
+    return any(each.lookup and split_of(each) == "test" for each in source.scope.values)
 
 
 def _is_pool_of(source: Value, others: list[Value]) -> bool:
@@ -125,7 +153,7 @@ def _is_deliberate(slot: Slot, source: Value) -> bool:
     is_alias = given is source and slot.at.op in ("bind", "setattr", "setitem") and not is_fallback
     # Demonstrations may come from the evaluated split when the example under test is filtered out of them.
     leaves_one_out = mentions(slot.name, DEMONSTRATIONS) and bool(source.scope.find("compare", "!=", "is not"))
-    return is_alias or leaves_one_out or _is_owned_up_to(slot)
+    return is_alias or leaves_one_out or is_owned_up_to(slot.at)
 
 
 def _sources(value: Value) -> list[Value]:
@@ -186,10 +214,10 @@ def _loads(call: Value, split: str) -> bool:
     return call.op == "call" and not call.lookup and split not in map(split_of, call.args[1:])
 
 
-def _is_owned_up_to(slot: Slot) -> bool:
+def is_owned_up_to(substitution: Value) -> bool:
     """Whether the branch that makes the substitution also warns of it, or sets a flag."""
-    when = slot.at.when
-    nearby = (each for each in when.body if abs(each.line - slot.at.line) < _NEARBY) if when else ()
+    when = substitution.when
+    nearby = (each for each in when.body if abs(each.line - substitution.line) < _NEARBY) if when else ()
     return bool(when and when.kind in ("if", "unless", "except")) and any(
         is_announcement(each) or _sets_flag(each) for each in nearby
     )
@@ -201,3 +229,23 @@ def _sets_flag(store: Value) -> bool:
     flag = store.args[-1]
     options = flag.args if flag.op == "or" else (flag,)
     return any((each.op == "const" and each.const is True) or each.name == "bool" for each in options)
+
+
+def split_tested(test: Value) -> Value | None:
+    if test.op in ("or", "not"):
+        return split_tested(test.args[0])
+    return test.args[0] if test.op == "compare" and last_word(name_of(test.args[0])) == "split" else None
+
+
+def lets_through(test: Value, split: object) -> bool | None:
+    """Whether a test of an example's split is true for that one. None when it is not such a test."""
+    if test.op == "or":
+        return any(lets_through(each, split) for each in test.args)
+    if test.op == "not":
+        inner = lets_through(test.args[0], split)
+        return None if inner is None else not inner
+    other = test.args[-1].bare if split_tested(test) else test
+    items = other.args if other.op in ("tuple", "list", "set") else (other,)
+    if any(each.op != "const" for each in items):
+        return None
+    return (split in [each.const for each in items]) is (test.name in ("==", "is", "in"))

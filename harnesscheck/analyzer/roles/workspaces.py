@@ -5,18 +5,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from harnesscheck.analyzer import libraries
+from harnesscheck.analyzer.effects import processes
 from harnesscheck.analyzer.flow.files import touches
 from harnesscheck.analyzer.flow.texts import paths, same_file, texts
-from harnesscheck.analyzer.flow.upstream import upstream
+from harnesscheck.analyzer.flow.upstream import kept, upstream
 from harnesscheck.analyzer.program import Program, once
 from harnesscheck.analyzer.roles.held_out import is_declared
 from harnesscheck.analyzer.roles.solvers import runs_model
-from harnesscheck.analyzer.roles.splits import split_named
+from harnesscheck.analyzer.roles.splits import lets_through, split_named, split_tested
 from harnesscheck.analyzer.spelling import name_of, spell
 from harnesscheck.analyzer.values import Condition, Value
 from harnesscheck.analyzer.vocabulary.reuse import REMOVES
-from harnesscheck.analyzer.vocabulary.splits import EVERY_SPLIT, GOLD_FILE, TAUGHT, WORKSPACE
-from harnesscheck.analyzer.vocabulary.words import last_word, mentions
+from harnesscheck.analyzer.vocabulary.splits import AGENT, EVERY_SPLIT, GOLD_FILE, TASK_FOLDER, TAUGHT, WORKSPACE
+from harnesscheck.analyzer.vocabulary.words import mentions
 
 _EFFORT = 80
 _COPIES = frozenset(name.rpartition(".")[2] for name in libraries.COPIERS)
@@ -41,6 +42,16 @@ def deliveries(program: Program) -> list[Delivery]:
             workspace = agent_visible(program, target) or (target if run else None)
             found += [Delivery(call, source, workspace)] if workspace else []
     return found
+
+
+def mounts(program: Program) -> Iterator[Delivery]:
+    """A task's own folder that the agent's command runs in, or has mounted."""
+    for run in processes(program):
+        if mentions(run.scope.name, AGENT) or runs_model(program, run):
+            options = (each for each in run.ancestors() if each.op == "template" and len(each.args) > 1)
+            mounted = [each.args[0] for each in options if each.args[1].name.startswith(":/")]
+            folders = (kept(each) or each if each.op == "call" else each for each in (*mounted, *run.labelled("cwd")))
+            yield from (Delivery(run, each, each) for each in folders if mentions(name_of(each), TASK_FOLDER))
 
 
 def agent_visible(program: Program, path: Value) -> Value | None:
@@ -110,12 +121,14 @@ def answers_in(program: Program, delivery: Delivery) -> Value | None:
         )
         if not is_optional and not has_run and any(left_for_agent(program, call, site) for site in sites):
             return source
-    if call.name != "copytree" or "ignore" in call.labels or call.scope.find("call", *REMOVES):
+    is_mount = call.name not in _COPIES
+    if not (is_mount or call.name == "copytree") or "ignore" in call.labels or call.scope.find("call", *REMOVES):
         return None
     for scope in call.scope.module.scopes:
         for path in (*scope.find("binary", "/"), *scope.find("call", "join", "Path")):
             parent, name = path.args[-2:] if len(path.args) > 1 else (path, path)
-            if name.op == "const" and mentions(name.name, GOLD_FILE) and spell(parent) == folder:
+            is_output = is_mount and name.name.startswith(("answer.", "solution."))  # the agent writes there too
+            if name.op == "const" and mentions(name.name, GOLD_FILE) and spell(parent) == folder and not is_output:
                 return path
     return None
 
@@ -126,7 +139,7 @@ def _last_part(path: Value) -> Value:
 
 def admits_held_out(program: Program, delivery: Delivery) -> tuple[Condition, object] | None:
     """A test of the split around the delivery, and a split other than train that gets past all such tests."""
-    gates = [(arm, split) for arm in delivery.call.conditions if arm.test and (split := _split_tested(arm.test))]
+    gates = [(arm, split) for arm in delivery.call.conditions if arm.test and (split := split_tested(arm.test))]
     if not gates:
         return None
     arm, split = gates[0]
@@ -140,25 +153,8 @@ def admits_held_out(program: Program, delivery: Delivery) -> tuple[Condition, ob
         return None
     for option in options:
         is_held_out = option is None or option in EVERY_SPLIT or split_named(str(option)) in ("test", "holdout")
-        if is_held_out and all(gate.test and _holds(gate.test, option) is (gate.kind == "if") for gate, _ in gates):
+        if is_held_out and all(
+            gate.test and lets_through(gate.test, option) is (gate.kind == "if") for gate, _ in gates
+        ):
             return arm, option
     return None
-
-
-def _split_tested(test: Value) -> Value | None:
-    if test.op in ("or", "not"):
-        return _split_tested(test.args[0])
-    return test.args[0] if test.op == "compare" and last_word(name_of(test.args[0])) == "split" else None
-
-
-def _holds(test: Value, split: object) -> bool | None:
-    if test.op == "or":
-        return any(_holds(each, split) for each in test.args)
-    if test.op == "not":
-        inner = _holds(test.args[0], split)
-        return None if inner is None else not inner
-    other = test.args[-1].bare if _split_tested(test) else test
-    items = other.args if other.op in ("tuple", "list", "set") else (other,)
-    if any(each.op != "const" for each in items):
-        return None
-    return (split in [each.const for each in items]) is (test.name in ("==", "is", "in"))

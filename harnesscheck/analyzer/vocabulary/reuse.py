@@ -4,7 +4,8 @@ from harnesscheck.analyzer.vocabulary.words import terms
 
 CACHE = terms("cache cached caches memo memoized")
 DONE = terms(
-    "done completed complete finished existing processed evaluated seen previous already answered solved skip cached results"
+    "done completed complete finished existing processed evaluated seen previous already answered "
+    "solved skip cached results"
 )
 EVALUATES = terms("evaluate eval score grade judge fitness solve embed predict")
 ASKS_FOR_REUSE = terms("resume skip continue reuse")
@@ -21,7 +22,7 @@ CHANGES_RESULT = terms(
     "seed split ratio fraction model temperature prompt template fewshot shots shot dataset subset rubric candidate "
     "rank epochs model_name model_id model_args model_path dataset_name top_p top_k max_tokens max_new_tokens "
     "max_steps max_turns n_samples num_samples world_size test_size val_size train_size reasoning_effort "
-    "agent patch commit revision checkpoint instructions criteria version system"
+    "agent patch commit revision checkpoint instructions criteria version system instruction demos tools"
 )
 SENT = terms("prompt text messages message content query question")
 # What an id in the key most likely stands for.
@@ -31,10 +32,12 @@ PLUMBING = terms(
     "client session api key token url base endpoint headers timeout retries retry attempts delay wait verbose quiet "
     "debug log logger progress callback hook cache cached dir directory folder root path file output out force refresh "
     "overwrite resume workers concurrency parallel jobs threads procs batch device semaphore lock pool executor ctx "
-    "context self cls db conn store id name idx index llm lm judge grader tokenizer env sandbox state ttl age port interval indent dpi seconds"
+    "context self cls db conn store id name idx index llm lm judge grader tokenizer env sandbox "
+    "state ttl age port interval indent dpi seconds"
 )
 # Fields that tell one record from every other.
 IDENTIFIES = terms("id ids uid uuid idx index name key path url file filename hash sha digest slug")
+KEY = terms("key hash fingerprint digest signature id identifier path file filename")
 DIGESTS = terms("md5 sha1 sha256 blake2b hash")
 UNIQUE = terms("uuid1 uuid4 now utcnow time time_ns strftime mkdtemp mkstemp TemporaryDirectory NamedTemporaryFile")
 AGE = terms("getmtime getctime st_mtime st_ctime st_mtime_ns")

@@ -5,12 +5,13 @@ from harnesscheck.analyzer.vocabulary.words import terms
 DRAWS = terms("shuffle sample choice choices permutation")
 NUMBERS = terms("random rand randint randrange")
 GENERATORS = terms("Random RandomState default_rng")
-GLOBAL_GENERATORS = ("random", "numpy.random")
+GLOBAL_GENERATORS = ("random", "numpy.random", "torch")
 SEEDS_EVERYTHING = terms("set_seed seed_everything set_random_seed")
 SEED_KEYWORDS = ("seed", "random_state", "generator")
 # Library calls that cut or sample a table, with the global generator that they use when given no seed.
 TABLE_DRAWS = {"train_test_split": "numpy.random", "sample": "numpy.random", "shuffle": "numpy.random"}
 FOLDS = terms("KFold StratifiedKFold ShuffleSplit StratifiedShuffleSplit GroupShuffleSplit")
+SHARDS = terms("world_size num_shards n_shards shard_count")
 LISTINGS = terms("listdir scandir iterdir glob iglob rglob")
 SET_METHODS = terms("union intersection difference symmetric_difference")
 TEXT_METHODS = terms("lower upper split findall strip join splitlines listdir str")

@@ -26,6 +26,8 @@ PROPOSER = terms(
     "propose proposer proposal reflect reflector reflection mutate mutator mutation evolve evolver optimize optimise "
     "optimizer optimiser improve improver refine refiner teleprompter tune tuner fit rewrite revise calibrate"
 )
+LEARNS = DEMONSTRATIONS | terms("retriever memory knn vectorstore")
+OBJECTIVE = terms("fitness objective")
 PROPOSING_CLASS = terms("proposer reflector mutator improver refiner")
 PROMPT = terms("prompt messages instruction instructions")
 CHOSEN = terms("best winner champion selected select parent parents elite elites incumbent survivors promote keep")
@@ -42,6 +44,10 @@ GOLD = terms(
     "gold_label gold_patch gt gt_answer true_answer golden_answer answer_key reference_solution expected_result ideal"
 )
 SURELY_GOLD = GOLD - terms("answer answers final_answer solution label target reference")
+SHOWN_GOLD = SURELY_GOLD | terms("answer solution patch test_patch")
+REPLY = terms("response reply prediction pred output completion result results attempt trajectory candidate")
+ATTEMPTS = terms("agent solver solve predict prediction pred infer inference attempt rollout episode")
+TASK_FOLDER = terms("task problem dataset benchmark")
 GOLD_FILE = terms("solution solutions answer answers gold golden expected groundtruth truth oracle hidden")
 INPUT = terms("input prompt query question instruction problem")
 AGENT = terms("agent solver")

@@ -8,13 +8,15 @@ from harnesscheck.analyzer.flow.fields import accesses_of
 from harnesscheck.analyzer.flow.steps import Step
 from harnesscheck.analyzer.flow.timing import runs_before, shared_loop
 from harnesscheck.analyzer.program import Program
-from harnesscheck.analyzer.roles.answers import answer_picks, answered_inputs, forgotten_exclusions, giveaways
+from harnesscheck.analyzer.roles.answers import answer_picks, forgotten_exclusions, giveaways
 from harnesscheck.analyzer.roles.held_out import HeldOut, follow, held_out, is_declared, shown_to_proposer
+from harnesscheck.analyzer.roles.misnomers import misnamed_scores, shared_providers
 from harnesscheck.analyzer.roles.named_tasks import named_tasks
 from harnesscheck.analyzer.roles.overlaps import overlapping_cuts
+from harnesscheck.analyzer.roles.prompts import answered_inputs, answered_prompts
 from harnesscheck.analyzer.roles.selection import selects
 from harnesscheck.analyzer.roles.splits import StandIn, splits_by_scope, stand_ins
-from harnesscheck.analyzer.roles.workspaces import admits_held_out, answers_in, delivered, deliveries
+from harnesscheck.analyzer.roles.workspaces import admits_held_out, answers_in, delivered, deliveries, mounts
 from harnesscheck.analyzer.spelling import spell
 from harnesscheck.analyzer.values import Value
 from harnesscheck.rules.copies import merge_copies
@@ -28,7 +30,7 @@ _SOLVED = "that the score measures solving the task"
 @rule("split-leak")
 def split_leak(program: Program) -> Iterator[Finding]:
     """Held-out data, its scores or gold answers reach the proposer, the selection or the agent's input."""
-    forms = (_mixed_splits, _steering_the_search, _through_files, _delivered_for_any_split, _given_away)
+    forms = (_mixed_splits, _misnamed, _steering_the_search, _through_files, _delivered_for_any_split, _given_away)
     yield from merge_copies(finding for form in forms for finding in form(program))
 
 
@@ -56,6 +58,17 @@ def _mixed_splits(program: Program) -> Iterator[Finding]:
                 other.at.at(f"does not leave out the {train.split} examples"),
                 train.at.at(f"the {train.split} examples"),
                 withhold=_UNSEEN,
+            )
+
+
+def _misnamed(program: Program) -> Iterator[Finding]:
+    for end, test in shared_providers(program):
+        message = f"`{end.scope.name}` returns the same examples as `{test.name}`"
+        yield limit(message, end.at("returns the test split"), test.at("so does this"), withhold=_UNSEEN)
+    for scope, splits in splits_by_scope(program).items():
+        for name, call, examples in misnamed_scores(scope, splits):
+            yield limit(
+                f"`{name}` is measured on `{spell(examples)}`", call.at("scores another split"), withhold=_UNSEEN
             )
 
 
@@ -154,7 +167,8 @@ def _delivered_for_any_split(program: Program) -> Iterator[Finding]:
 def _given_away(program: Program) -> Iterator[Finding]:
     for task in named_tasks(program):
         yield limit(f"The candidate names the held-out task `{task.id}`", task.named, task.listed, withhold=_UNSEEN)
-    for each in {each.shown: each for each in giveaways(program)}.values():
+    graded = {each.shown: each for each in giveaways(program)}
+    for each in graded.values():
         yield limit(
             f"The gold answer `{spell(each.grading.gold)}` is in the input of the model whose reply it grades",
             each.shown.at("puts the answer in the input"),
@@ -162,6 +176,10 @@ def _given_away(program: Program) -> Iterator[Finding]:
             each.grading.graded.at("grades the reply against the same answer"),
             withhold=_SOLVED,
         )
+    for gold, use in answered_prompts(program):
+        if not any(shown.scope is gold.scope for shown in graded):
+            message = f"The gold answer `{spell(gold)}` is put in the prompt for its own question"
+            yield limit(message, gold.at("puts the answer in the input"), use, withhold=_SOLVED)
     for text, gold in answered_inputs(program):
         message = f"The example's input spells out its target `{spell(gold)}`"
         yield limit(message, text.at("the input"), gold.at("the target"), withhold=_SOLVED)
@@ -172,10 +190,10 @@ def _given_away(program: Program) -> Iterator[Finding]:
             grading.graded.at("grades the chosen one"),
             withhold="that the score is that of a single attempt",
         )
-    for delivery in deliveries(program):
+    for delivery in (*deliveries(program), *mounts(program)):
         if answers := answers_in(program, delivery):
             yield limit(
-                f"Copying `{spell(delivery.source)}` puts the answers, `{spell(answers)}`, in the agent's workspace",
+                f"The agent's workspace gets `{spell(delivery.source)}`, and with it the answers, `{spell(answers)}`",
                 delivery.call.at("leaves nothing out"),
                 answers.at("the answers"),
                 withhold=_SOLVED,

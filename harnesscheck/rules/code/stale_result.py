@@ -7,7 +7,9 @@ from itertools import chain
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.cache_keys import abridged, left_out
 from harnesscheck.analyzer.roles.caches import caches
-from harnesscheck.analyzer.roles.leftovers import leftovers, outdated_memos
+from harnesscheck.analyzer.roles.key_parts import key_makers
+from harnesscheck.analyzer.roles.leftovers import leftovers, mixed_listings
+from harnesscheck.analyzer.roles.memos import first_call_memos, outdated_memos
 from harnesscheck.analyzer.spelling import name_of, spell
 from harnesscheck.rules.copies import merge_copies
 from harnesscheck.rules.registry import rule
@@ -29,6 +31,7 @@ def _incomplete_keys(program: Program) -> Iterator[Finding]:
             finding = limit(
                 f"What is stored under `{spell(cache.key)}` is reused when {names} differs",
                 cache.key.at("the key"),
+                *key_makers(program, cache),
                 *([cache.hit.at("a hit is taken as it is")] if cache.hit.line != cache.key.line else []),
                 cache.store.at(f"stores a result that depends on {names}"),
                 withhold=f"results from a run that changed {names} and kept the stored ones",
@@ -50,6 +53,14 @@ def _incomplete_keys(program: Program) -> Iterator[Finding]:
             write.at("rewrites it"),
             withhold="results after the first round",
         )
+    for store, setting, call in first_call_memos(program):
+        yield limit(
+            f"`{store.name}` is made once, so later calls get the result for the first `{setting.name}`",
+            store.at(f"depends on `{setting.name}`"),
+            *([store.when.at("asks only whether it is there")] if store.when else []),
+            call.at(f"gives another `{setting.name}`"),
+            withhold="results after the first call",
+        )
 
 
 def _leftovers(program: Program) -> Iterator[Finding]:
@@ -61,4 +72,13 @@ def _leftovers(program: Program) -> Iterator[Finding]:
             each.process.at("may leave no output"),
             withhold="that a result belongs to the run that reports it",
             holds="the result is this run's when the command writes it",
+        )
+    for listing, write, made in mixed_listings(program):
+        yield limit(
+            "Every file in the folder is counted, including those that an earlier run left",
+            listing.at("takes all that is there"),
+            write.at("this run's results"),
+            made.at("keeps what is there"),
+            withhold="that the score is of this run's tasks alone",
+            holds="the score is right when the folder starts empty",
         )

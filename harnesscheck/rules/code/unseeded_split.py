@@ -18,7 +18,7 @@ from harnesscheck.analyzer.roles.ordering import arbitrary_order, is_listing
 from harnesscheck.analyzer.roles.splits import split_named, splits_by_scope
 from harnesscheck.analyzer.spelling import name_of, names_given, spell
 from harnesscheck.analyzer.values import Scope, Value
-from harnesscheck.analyzer.vocabulary.sampling import NOT_MEASURED, POPULATION, SIZE_LIMIT
+from harnesscheck.analyzer.vocabulary.sampling import NOT_MEASURED, POPULATION, SHARDS, SIZE_LIMIT
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions
 from harnesscheck.rules.copies import merge_copies
 from harnesscheck.rules.registry import rule
@@ -99,10 +99,11 @@ def _arbitrary_orders(program: Program) -> Iterator[Finding]:
 
 
 def _cuts(program: Program) -> Iterator[tuple[Value, Value]]:
-    """Slices that make a split, or that limit how many examples are run."""
+    """Slices that make a split or a shard, or that limit how many examples are run."""
     shuffled = {cut for draw in draws(program) for cut in cuts_after(draw)}
     limits = [name for op in ("param", "attr") for name in program.names(op) if name.endswith(tuple(SIZE_LIMIT))]
-    limited = {*program.scopes_with("param", *limits), *program.scopes_with("attr", *limits)} if limits else set()
+    limits += sorted(SHARDS)
+    limited = {*program.scopes_with("param", *limits), *program.scopes_with("attr", *limits)}
     for scope in program.scopes_with("slice"):
         if scope not in limited and scope not in splits_by_scope(program):
             continue
@@ -112,7 +113,8 @@ def _cuts(program: Program) -> Iterator[tuple[Value, Value]]:
                 f"{last_word(name_of(sequence))} {last_word(scope.name)}", POPULATION
             )
             is_split = any(map(split_named, names)) and len(splits_by_scope(program).get(scope, ())) > 1
-            if cut not in shuffled and (is_split or (is_limited and not mentions(scope.id, NOT_MEASURED))):
+            is_shard = name_of(cut.args[3]) in SHARDS
+            if cut not in shuffled and (is_split or is_shard or (is_limited and not mentions(scope.id, NOT_MEASURED))):
                 yield sequence, cut
     for scope in splits_by_scope(program):
         for pop in (each for each in scope.find("call", "pop") if each.receiver and not each.positional):

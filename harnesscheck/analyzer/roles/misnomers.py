@@ -1,0 +1,66 @@
+"""Methods and scores that are named for one split and made from another."""
+
+from collections.abc import Iterator
+
+from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.roles.splits import (
+    CUTS,
+    is_owned_up_to,
+    names_examples,
+    qualifiers,
+    split_named,
+    split_of,
+    splits_by_scope,
+)
+from harnesscheck.analyzer.spelling import names_given, spell
+from harnesscheck.analyzer.values import Scope, Value
+from harnesscheck.analyzer.vocabulary.splits import DEMONSTRATIONS, EVALUATES, SPLIT_SCORE
+from harnesscheck.analyzer.vocabulary.words import mentions, words
+
+
+def shared_providers(program: Program) -> Iterator[tuple[Value, Scope]]:
+    """A return of the test examples by the provider of another split, and the provider of the test split beside it."""
+    for scope, splits in splits_by_scope(program).items():
+        if "test" not in splits or not scope.parent or _provides(scope) in ("", "test", "holdout"):
+            continue
+        siblings = {_provides(each): each for each in scope.module.scopes if each.parent is scope.parent}
+        if "train" not in siblings or not (test := siblings.get("test")):
+            continue
+        if mentions(scope.name, DEMONSTRATIONS) and any(
+            each.find("compare", "!=", "is not") for each in scope.module.scopes if each.parent is scope.parent
+        ):
+            continue  # the example under test may be filtered out of its demonstrations
+        theirs = {spell(each) for end in test.returns for each in _test_examples(end)}
+        for end in scope.returns:
+            is_shared = any(each.name == test.name or spell(each) in theirs for each in _test_examples(end))
+            if is_shared and not is_owned_up_to(end):
+                yield end, test
+
+
+def _provides(function: Scope) -> str:
+    """The split that a function such as `val_loader` or `get_train_set` is named for."""
+    name = "_".join(word for word in words(function.name) if word not in ("get", "load"))
+    return split_named(name) if function.kind == "function" and names_examples(name) else ""
+
+
+def _test_examples(end: Value) -> list[Value]:
+    """Those that are returned whole."""
+    made = list(end.ancestors())
+    is_cut = any(each.op in CUTS or each.name in ("select", "filter", "train_test_split") for each in made)
+    return [] if is_cut else [each for each in made if split_of(each) == "test"]
+
+
+def misnamed_scores(scope: Scope, splits: set[str]) -> Iterator[tuple[str, Value, Value]]:
+    """The name of a held-out score, the evaluation that makes it, and the search's examples that this is given."""
+    for call in scope.find("call") if len(splits) > 1 else ():
+        given = {split_of(each): each for each in call.args[1:] if split_of(each)}
+        if len(given) != 1 or not mentions(call.name, EVALUATES) or split_named(call.name):
+            continue
+        [(used, examples)] = given.items()
+        for name in (name for name in names_given(call) if not SPLIT_SCORE.isdisjoint(qualifiers(name)[-1:])):
+            claimed = split_named(name)
+            has_own = any(split_of(each) == claimed for each in scope.values)
+            if claimed not in ("", used) and (
+                used == "train" or (used, claimed, has_own) == ("validation", "test", True)
+            ):
+                yield name, call, examples
