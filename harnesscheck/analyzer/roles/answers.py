@@ -33,6 +33,7 @@ class Giveaway:
     shown: Value  # the answer, or the whole record, on its way into the input
     asked: Value
     grading: Grading
+    way: list[Value]  # the copies and texts that carry it
 
 
 @once
@@ -88,7 +89,9 @@ def giveaways(program: Program) -> Iterator[Giveaway]:
         for step in steps:
             asked = _reader(program, grading, step)
             if asked and (shown := _shown(grading, step)) and not _is_intended(program, grading, step, asked):
-                yield Giveaway(shown, asked, grading)
+                trail = (each.value for each in step.trail()[1:] if each.value.line not in (shown.line, asked.line))
+                way = {each.line: each for each in trail if each.op in ("bind", "return") and each.scope is shown.scope}
+                yield Giveaway(shown, asked, grading, list(way.values())[:2])
                 break
 
 

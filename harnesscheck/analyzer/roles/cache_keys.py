@@ -29,12 +29,14 @@ def left_out(program: Program, cache: Cache) -> list[Value]:
         each for each in inputs.values() if _is_setting(program, cache, each) and not _is_within(each, spellings)
     ]
     missing = [each for each in missing if (_is_swept if cache.is_callers else _varies)(program, each)]
+    if not (missing or cache.is_callers):
+        missing = unkeyed_fields(program, cache)
     if missing:
         said = _words_in_key(program, cache)
         missing = [each for each in missing if said is not None and said.isdisjoint(_telling_words(each))]
     if missing or cache.is_callers:
         return sorted(missing, key=lambda each: each.index)
-    return _other_fields(program, cache) or unkeyed_fields(program, cache)
+    return _other_fields(program, cache)
 
 
 def _whole_variables(key: Value) -> Iterator[Value]:
@@ -99,7 +101,10 @@ def _is_setting(program: Program, cache: Cache, value: Value) -> bool:
         return False
     if root.is_self and not cache.outlives_object and not _is_reassigned(program, cache, value):
         return False
-    if root is not value and not (root.is_self or mentions(root.name, CONFIG)) and _can_be_forced(cache):
+    is_records = root is not value and not (root.is_self or mentions(root.name, CONFIG))
+    if is_records and (
+        _can_be_forced(cache) or (last_word(root.name) in vocabulary.OF_THE_ITEM and _is_identified(cache, root))
+    ):
         return False
     if changes_result(name):
         return value.op != "name"
@@ -113,6 +118,8 @@ def _is_setting(program: Program, cache: Cache, value: Value) -> bool:
     users = [user for user in value.users if user in made]
     is_sent = any(
         user.op in ("template", "binary")
+        or user.name == "format"
+        or value in user.labelled("content")
         or (value in user.args[1:] and (runs_model(program, user) or evaluates(user)))
         or _is_wrapper(program, user, value)
         for user in users
@@ -125,6 +132,11 @@ def _is_forwarded(program: Program, value: Value, call: Value) -> bool:
     """Whether it is the `**kwargs` that a decorator hands to whatever it wraps."""
     is_wrapped = call.op == "call" and call.args[0].op == "name" and not program.links.library_name(call)
     return is_wrapped and value.op == "param" and call.keywords.get("**") is value
+
+
+def _is_identified(cache: Cache, record: Value) -> bool:
+    fields = (each for each in cache.key.ancestors() if each.lookup and each.args[0] is record)
+    return any(mentions(name_of(each), vocabulary.IDENTIFIES) for each in fields)
 
 
 def _can_be_forced(cache: Cache) -> bool:

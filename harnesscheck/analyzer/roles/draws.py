@@ -55,10 +55,19 @@ def _draw(program: Program, call: Value) -> Draw | None:
 
 def _is_never_seeded(program: Program, generator: Value) -> bool:
     made = [end.value for end in upstream(program, generator, derived=False, effort=40).finish()]
-    if not made or any(each.name not in vocabulary.GENERATORS or len(each.args) > 1 for each in made):
+    if not made or any(each.name not in vocabulary.GENERATORS or _has_seed(program, each) for each in made):
         return False
     scopes = (generator.scope, *(each.scope for each in made))
     return not any(scope.module.find("call", "seed") for scope in scopes)
+
+
+def _has_seed(program: Program, generator: Value) -> bool:
+    """It has none if it is made from an optional parameter that its callers all leave out."""
+    seed = generator.args[-1]
+    if len(generator.args) == 1 or seed.op != "param" or not seed.default or spell(seed.default) != "None":
+        return len(generator.args) > 1
+    calls = [program.links.arguments(link) for link in program.links.incoming(seed.scope)]
+    return not calls or any(seed.name in given or "**" in given for given in calls)
 
 
 @once
@@ -98,7 +107,8 @@ def unseeded(program: Program, draw: Draw) -> tuple[bool, Value | None]:
 
 def is_meant_to_repeat(program: Program, draw: Draw) -> bool:
     if draw.generator in vocabulary.GLOBAL_GENERATORS:
-        return any(call.scope.module is draw.call.scope.module for call, _ in _seedings(program))
+        seedings = (call for call, which in _seedings(program) if which in ("", draw.generator))
+        return any(call.scope.module is draw.call.scope.module for call in seedings)
     return draw.generator == "seeded"
 
 

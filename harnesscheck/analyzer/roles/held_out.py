@@ -9,6 +9,7 @@ from harnesscheck.analyzer.effects import is_logging, starts_process
 from harnesscheck.analyzer.flow.downstream import downstream
 from harnesscheck.analyzer.flow.files import accesses
 from harnesscheck.analyzer.flow.steps import Calls, Keys, Step, insertion
+from harnesscheck.analyzer.flow.timing import loops_around
 from harnesscheck.analyzer.program import Program, once, once_each
 from harnesscheck.analyzer.roles.solvers import leads_to_model, runs_model
 from harnesscheck.analyzer.roles.splits import names_examples, qualifiers, split_named, split_of, splits_by_scope
@@ -19,7 +20,7 @@ from harnesscheck.analyzer.vocabulary.words import mentions, words
 
 _EFFORT = 250
 _NEAR = 40
-_CARRIES = ("format", "join", "sum", "mean", "average", "replace", "dedent", "render", "substitute")
+_CARRIES = ("format", "join", "sum", "mean", "average", "replace", "dedent", "render", "substitute", "zip")
 
 
 @dataclass(frozen=True, eq=False)
@@ -212,6 +213,8 @@ def shown_to_proposer(program: Program, step: Step) -> Value | None:
             continue
         if (runs_model(program, call) or starts_process(program, call)) and _inside_proposer(step):
             return call
+        if runs_model(program, call) and _is_score_in_a_round(step, call):
+            return call
         if _is_evaluated(program, call) and _is_text(step) and leads_to_model(program, call):
             return call
         labels = [label for label, operand in call.keywords.items() if operand is value]
@@ -220,6 +223,13 @@ def shown_to_proposer(program: Program, step: Step) -> Value | None:
         if is_proposer(call) and not told and not program.links.outgoing(call):
             return call
     return None
+
+
+def _is_score_in_a_round(step: Step, asked: Value) -> bool:
+    """A loop that tells a model the test score is a search, whatever it is called."""
+    start, calls = _inferred(step.trail()[0].value), (asked, *(link.call for link in step.calls))
+    is_report = any(mentions(each.scope.id, vocabulary.SHOWN | vocabulary.JUDGE) for each in calls)
+    return bool(start and start.kind == "score") and not is_report and any(map(loops_around, calls)) and _is_text(step)
 
 
 def _is_text(step: Step) -> bool:

@@ -32,7 +32,8 @@ def unkeyed_fields(program: Program, cache: Cache) -> list[Value]:
         if record.op not in ("param", "bind") or record.is_self or record is cache.key:
             continue
         keyed = _fields(program, record, in_key)
-        if not keyed or _WHOLE in keyed or any(mentions(name, vocabulary.IDENTIFIES) for name in keyed):
+        is_by_content = any(changes_result(name) or last_word(name) in vocabulary.SENT for name in keyed)
+        if not is_by_content or _WHOLE in keyed or any(mentions(name, vocabulary.IDENTIFIES) for name in keyed):
             continue
         read = _fields(program, record, in_data - in_key)
         missing = [each for name, each in read.items() if name not in keyed and changes_result(name)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import product
+from itertools import combinations, product
 
 from harnesscheck.analyzer import libraries
 from harnesscheck.analyzer.effects import is_logging, processes, raises_on_failure
@@ -14,7 +14,7 @@ from harnesscheck.analyzer.flow.timing import loops_around
 from harnesscheck.analyzer.flow.upstream import upstream
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.ordering import is_listing
-from harnesscheck.analyzer.spelling import place
+from harnesscheck.analyzer.spelling import place, spell
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.vocabulary import reuse as vocabulary
 from harnesscheck.analyzer.vocabulary.sampling import LISTINGS
@@ -133,19 +133,32 @@ def mixed_listings(program: Program) -> Iterator[tuple[Value, Value, Value]]:
         listings = [call for call in scope.find("call", *LISTINGS) if is_listing(program, call)]
         if not listings or scope.find("call", *vocabulary.REMOVES, *vocabulary.EXISTS):  # cleared, or resumed
             continue
-        means = [
-            *scope.find("call", "mean", "fmean"),
-            *(each for each in scope.find("binary", "/") if each.args[1].name == "len"),
-        ]
         for made, listing in product(scope.find("call", "mkdir", "makedirs"), listings):
             folder = made.argument(0) or made.args[0]
-            if folder not in listing.ancestors() or not any(listing in each.ancestors() for each in means):
+            if folder not in listing.ancestors() or not _is_averaged(listing):
                 continue
             earlier = (each for each in scope.find("call") if each.index < listing.index and loops_around(each))
             for call in earlier:
                 if any(mode == "writes" and folder in path.ancestors() for mode, path in touches(program, call)):
                     yield from () if _is_fresh(program, folder) else [(listing, call, made)]
                     break
+
+
+def mixed_logs(program: Program) -> Iterator[tuple[Value, Value]]:
+    """A read that feeds a mean, and the opening of that file for appending earlier in the same function."""
+    for scope in program.scopes_with("const", "a"):
+        if scope.find("call", *vocabulary.REMOVES, *vocabulary.EXISTS):
+            continue
+        uses = [(call, mode, path) for call in scope.find("call") for mode, path in touches(program, call)]
+        for (opened, _, path), (read, mode, other) in combinations(uses, 2):
+            appends = any(each.op == "const" and each.const == "a" for each in opened.args)
+            if appends and opened is uses[0][0] and mode == "reads" and spell(path) == spell(other):
+                yield from [(read, opened)] if _is_averaged(read) and not _is_fresh(program, path) else ()
+
+
+def _is_averaged(source: Value) -> bool:
+    shares = (each for each in source.scope.find("binary", "/") if each.args[1].name == "len")
+    return any(source in each.ancestors() for each in (*source.scope.find("call", "mean", "fmean"), *shares))
 
 
 def _is_fresh(program: Program, path: Value) -> bool:

@@ -8,8 +8,9 @@ from harnesscheck.analyzer.flow.steps import Calls
 from harnesscheck.analyzer.flow.timing import loops_around
 from harnesscheck.analyzer.flow.upstream import upstream
 from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.roles.key_parts import changes_result
 from harnesscheck.analyzer.spelling import spell
-from harnesscheck.analyzer.values import Value
+from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.vocabulary import reuse as vocabulary
 
 _EFFORT = 150
@@ -17,11 +18,11 @@ _EFFORT = 150
 
 def outdated_memos(program: Program) -> Iterator[tuple[Value, Value, Value]]:
     """A memoised function's read of a file, its call in a loop, and the write to that file in the same loop."""
-    for function in (each for each in program.scopes if each.decorators and each.decorated(*vocabulary.MEMOISES)):
+    for function in _memoised(program):
         reads = [
             (call, path) for call in function.find("call") for mode, path in touches(program, call) if mode == "reads"
         ]
-        if not reads or program.scopes_with("call", "cache_clear"):
+        if not reads:
             continue
         for link in program.links.incoming(function):
             for loop in loops_around(link.call)[:1]:
@@ -78,3 +79,19 @@ def _differing_call(program: Program, setting: Value) -> Value | None:
         ):
             return call
     return None
+
+
+def reassigned_memos(program: Program) -> Iterator[tuple[Value, Value]]:
+    """A memoised method's read of a setting of its object, and a later change of that setting."""
+    for method in _memoised(program):
+        for read in method.find("attr"):
+            if method.owner and read.args[0].is_self and changes_result(read.name):
+                stores = program.links.attribute_writes(method.owner, read.name)
+                later = (each for each in stores if not each.scope.name.endswith("init__") and each.scope is not method)
+                yield from [(read, each) for each in later if not _fills_once(each)][:1]
+
+
+def _memoised(program: Program) -> list[Scope]:
+    """None of them, if the code clears such caches."""
+    functions = (each for each in program.scopes if each.decorators and each.decorated(*vocabulary.MEMOISES))
+    return [] if program.scopes_with("call", "cache_clear") else list(functions)

@@ -1,4 +1,4 @@
-"""Methods and scores that are named for one split and made from another."""
+"""Methods, scores and settings that are named for one split and made from another."""
 
 from collections.abc import Iterator
 
@@ -14,8 +14,8 @@ from harnesscheck.analyzer.roles.splits import (
 )
 from harnesscheck.analyzer.spelling import names_given, spell
 from harnesscheck.analyzer.values import Scope, Value
-from harnesscheck.analyzer.vocabulary.splits import DEMONSTRATIONS, EVALUATES, SPLIT_SCORE
-from harnesscheck.analyzer.vocabulary.words import mentions, words
+from harnesscheck.analyzer.vocabulary.splits import DEMONSTRATIONS, EVALUATES, SELECTING, SPLIT_SCORE
+from harnesscheck.analyzer.vocabulary.words import last_word, mentions, words
 
 
 def shared_providers(program: Program) -> Iterator[tuple[Value, Scope]]:
@@ -64,3 +64,16 @@ def misnamed_scores(scope: Scope, splits: set[str]) -> Iterator[tuple[str, Value
                 used == "train" or (used, claimed, has_own) == ("validation", "test", True)
             ):
                 yield name, call, examples
+
+
+def selection_defaults(program: Program) -> Iterator[tuple[str, Value]]:
+    """A setting that names the split to select on, and its default of "test"."""
+    for scope in (each for each, splits in splits_by_scope(program).items() if "test" in splits):
+        for default in scope.find("const", "test"):
+            names = [user.name for user in default.users if user.op in ("param", "bind")]
+            names += [
+                user.args[1].name
+                for user in default.users
+                if user.name == "add_argument" and default in user.labelled("default")
+            ]
+            yield from ((name, default) for name in names if last_word(name) == "split" and mentions(name, SELECTING))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from harnesscheck.analyzer.flow.siblings import exclusive
+from harnesscheck.analyzer.flow.timing import loops_around
 from harnesscheck.analyzer.flow.upstream import kept
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.held_out import is_proposer
@@ -40,8 +41,18 @@ def overlapping_cuts(program: Program, scope: Scope) -> Iterator[tuple[Slot, Slo
 
 def _takes_in_test(program: Program, used: Slot, test: Slot) -> bool:
     return (
-        _are_loaded_alike(used, test) or _is_unfiltered(program, used.value, test.value) or _filters_agree(used, test)
+        _share_the_end(used, test)
+        or _are_loaded_alike(used, test)
+        or _is_unfiltered(program, used.value, test.value)
+        or _filters_agree(used, test)
     )
+
+
+def _share_the_end(used: Slot, test: Slot) -> bool:
+    """Two slices of one pool that both run to its end, where the first is not cut again."""
+    one, two = used.value, test.value
+    is_open = one.op == two.op == "slice" and _bounds(one)[1:] == _bounds(two)[1:] == [None, None]
+    return is_open and one.args[0] is two.args[0] and not any(user.op in CUTS for user in used.at.users)
 
 
 def _is_unfiltered(program: Program, used: Value, test: Value) -> bool:
@@ -71,6 +82,8 @@ def _whole_pools(named: list[Slot]) -> Iterator[tuple[Slot, Slot]]:
         pool = _pool(slot.value.bare)
         if not pool or pool.op not in ("bind", "param") or split_of(pool):
             continue
+        if mentions(slot.name, DEMONSTRATIONS) and (loop := _drawn_for_each(slot, pool)):
+            yield slot, Slot(spell(pool), loop, pool, "test")
         for call in pool.users:
             if call.op != "call" or call.index < slot.at.index or pool not in call.args[1:] or slot.at in call.args:
                 continue
@@ -81,6 +94,15 @@ def _whole_pools(named: list[Slot]) -> Iterator[tuple[Slot, Slot]]:
                 yield Slot(spell(pool), call, pool, "train"), slot
             elif mentions(slot.name, DEMONSTRATIONS) and mentions(call.name, EVALUATES) and slot.at in call.ancestors():
                 yield slot, Slot(spell(pool), call, pool, "test")
+
+
+def _drawn_for_each(shots: Slot, pool: Value) -> Value | None:
+    """The loop over the pool in which they are drawn, when nothing filters its example out of them."""
+    is_filtered = any(shots.at in test.ancestors() for test in pool.scope.find("compare", "!=", "is not", "not in"))
+    if not drawn_from(shots.value.bare) or is_filtered:
+        return None
+    over = (loop.test for loop in loops_around(shots.at) if loop.test and pool in (loop.test, *loop.test.args[1:2]))
+    return next((user for each in over for user in each.users if user.op == "element"), None)
 
 
 def _are_loaded_alike(used: Slot, test: Slot) -> bool:

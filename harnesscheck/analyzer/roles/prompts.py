@@ -43,7 +43,8 @@ def _uses(program: Program, gold: Value) -> Iterator[Evidence]:
             yield from (each.at("the same field is the target") for each in _targets_beside(gold))
         for call in step.value.users:
             if call.op == "call" and step.value in call.args[1:] and runs_model(program, call):
-                said = " ".join([name_of(call.args[0]), call.name, call.scope.name, *names_given(call)])
+                callers = [each.scope.name for each in (call, *(link.call for link in step.calls))]
+                said = " ".join([name_of(call.args[0]), call.name, *callers, *names_given(call)])
                 is_text = not step.exact or step.keys[-1:] == (name_of(gold),)
                 if (
                     is_text

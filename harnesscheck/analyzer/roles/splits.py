@@ -10,7 +10,7 @@ from harnesscheck.analyzer.flow.upstream import kept
 from harnesscheck.analyzer.program import Program, once
 from harnesscheck.analyzer.spelling import name_of
 from harnesscheck.analyzer.values import Scope, Value
-from harnesscheck.analyzer.vocabulary.splits import DEMONSTRATIONS, EXAMPLES, SPLITS
+from harnesscheck.analyzer.vocabulary.splits import DEMONSTRATIONS, EXAMPLES, JOINS, SPLITS
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions, words
 
 # Rules out most names quickly: the words that no shorter one begins.
@@ -167,6 +167,10 @@ def _sources(value: Value) -> list[Value]:
             inner = each.args[:1]
         elif each.op in ("choice", "merge", "or") or (each.op == "binary" and each.name == "+"):
             inner = each.args[each.op == "choice" :]
+        elif each.op == "call" and each.name in JOINS:
+            inner = tuple(
+                part for given in each.positional for part in (given.args if given.op == "list" else (given,))
+            )
         elif each.op == "slice" and split_of(each.args[0]) == "test" and _is_only_cut(each):
             inner = each.args[:1]
         elif (pool := drawn_from(each)) and "test" in map(

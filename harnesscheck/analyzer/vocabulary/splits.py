@@ -17,6 +17,8 @@ EXAMPLES = terms(
     "indices split pool loader dataloader x y out pairs episodes scenarios subset"
 )
 ONLY_DATA = terms("set testset split dataset examples questions problems tasks rows heldout holdout")
+JOINS = terms("concat concatenate concatenate_datasets interleave_datasets chain ConcatDataset")
+SELECTING = terms("select selection search gate tune tuning optimize optimization")
 PLACES = terms("path file split dir json jsonl csv parquet")
 SPLIT_SCORE = SCORE | terms("objective loss f rate em perf performance")
 EVALUATES = terms("evaluate eval score benchmark measure assess")

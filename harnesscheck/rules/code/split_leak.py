@@ -10,7 +10,7 @@ from harnesscheck.analyzer.flow.timing import runs_before, shared_loop
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.answers import answer_picks, forgotten_exclusions, giveaways
 from harnesscheck.analyzer.roles.held_out import HeldOut, follow, held_out, is_declared, shown_to_proposer
-from harnesscheck.analyzer.roles.misnomers import misnamed_scores, shared_providers
+from harnesscheck.analyzer.roles.misnomers import misnamed_scores, selection_defaults, shared_providers
 from harnesscheck.analyzer.roles.named_tasks import named_tasks
 from harnesscheck.analyzer.roles.overlaps import overlapping_cuts
 from harnesscheck.analyzer.roles.prompts import answered_inputs, answered_prompts
@@ -62,6 +62,8 @@ def _mixed_splits(program: Program) -> Iterator[Finding]:
 
 
 def _misnamed(program: Program) -> Iterator[Finding]:
+    for name, default in selection_defaults(program):
+        yield limit(f"`{name}` makes the search use the test split", default.at("the default"), withhold=_UNSEEN)
     for end, test in shared_providers(program):
         message = f"`{end.scope.name}` returns the same examples as `{test.name}`"
         yield limit(message, end.at("returns the test split"), test.at("so does this"), withhold=_UNSEEN)
@@ -108,8 +110,9 @@ def _in_time(program: Program, source: HeldOut, sink: Value) -> bool:
 def _way(step: Step) -> list[Evidence]:
     """The start, and the last stores and reads on the way from it."""
     start, *rest = (each.value for each in step.trail())
-    stops = {each.line: each for each in rest if each.op in ("setattr", "setitem", "attr") and each.line != start.line}
-    return [start.at("held out"), *(each.at("carries it") for each in list(stops.values())[-2:])]
+    carriers = (each for each in rest if each.op in ("bind", "setattr", "setitem", "attr"))
+    stops = {each.line: each for each in carriers if each.line != start.line}
+    return [start.at("held out"), *(each.at("carries it") for each in list(stops.values())[-4:])]
 
 
 def _through_files(program: Program) -> Iterator[Finding]:
@@ -172,6 +175,7 @@ def _given_away(program: Program) -> Iterator[Finding]:
         yield limit(
             f"The gold answer `{spell(each.grading.gold)}` is in the input of the model whose reply it grades",
             each.shown.at("puts the answer in the input"),
+            *(step.at("carries it") for step in each.way),
             each.asked.at("asks the model"),
             each.grading.graded.at("grades the reply against the same answer"),
             withhold=_SOLVED,

@@ -8,8 +8,8 @@ from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.cache_keys import abridged, left_out
 from harnesscheck.analyzer.roles.caches import caches
 from harnesscheck.analyzer.roles.key_parts import key_makers
-from harnesscheck.analyzer.roles.leftovers import leftovers, mixed_listings
-from harnesscheck.analyzer.roles.memos import first_call_memos, outdated_memos
+from harnesscheck.analyzer.roles.leftovers import leftovers, mixed_listings, mixed_logs
+from harnesscheck.analyzer.roles.memos import first_call_memos, outdated_memos, reassigned_memos
 from harnesscheck.analyzer.spelling import name_of, spell
 from harnesscheck.rules.copies import merge_copies
 from harnesscheck.rules.registry import rule
@@ -21,7 +21,7 @@ _MOST_NAMED = 3
 @rule("stale-result")
 def stale_result(program: Program) -> Iterator[Finding]:
     """A cache key, resume check or "newest directory" omits something that the result depends on."""
-    yield from merge_copies(chain(_incomplete_keys(program), _leftovers(program)))
+    yield from merge_copies(chain(_incomplete_keys(program), _memos(program), _leftovers(program)))
 
 
 def _incomplete_keys(program: Program) -> Iterator[Finding]:
@@ -45,6 +45,17 @@ def _incomplete_keys(program: Program) -> Iterator[Finding]:
                 cache.store.at("stores a result that depends on all of it"),
                 withhold="results that came from the cache",
             )
+
+
+def _memos(program: Program) -> Iterator[Finding]:
+    for read, change in reassigned_memos(program):
+        yield limit(
+            f"`{read.scope.name}` is memoised by its arguments, so it does not see a change of `{spell(read)}`",
+            read.scope.at("remembers its first result"),
+            read.at("depends on it"),
+            change.at("changes it"),
+            withhold="results after the change",
+        )
     for read, call, write in outdated_memos(program):
         yield limit(
             f"`{call.name}` is memoised by its arguments, so it does not see that the loop rewrites the file it reads",
@@ -81,4 +92,12 @@ def _leftovers(program: Program) -> Iterator[Finding]:
             made.at("keeps what is there"),
             withhold="that the score is of this run's tasks alone",
             holds="the score is right when the folder starts empty",
+        )
+    for read, opened in mixed_logs(program):
+        yield limit(
+            "Every row of the file is counted, including those that an earlier run appended",
+            read.at("takes all that is there"),
+            opened.at("keeps what is there"),
+            withhold="that the score is of this run's tasks alone",
+            holds="the score is right when the file starts empty",
         )

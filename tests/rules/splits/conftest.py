@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 import harnesscheck
@@ -10,6 +12,8 @@ from datasets import load_dataset
 def ask(model, text):
     reply = client.chat.completions.create(model=model, messages=[{"role": "user", "content": text}])
     return reply.choices[0].message.content
+def complete(prompt, model="small"):
+    return ask(model, prompt)
 def solve(model,row,prompt=""):
     return ask(model,prompt+row["question"])==row["answer"]
 def evaluate(model,rows,prompt=""):
@@ -27,3 +31,14 @@ def findings(tree):
         return report.findings
 
     return review
+
+
+@pytest.fixture
+def before_and_after(findings):
+    """The number of findings with a source's `-` lines, and with its `+` lines instead."""
+
+    def count(rule, patch):
+        versions = (re.sub(rf"(?m)^(?:\{dropped}.*\n|[-+])", "", patch) for dropped in "+-")
+        return tuple(len(findings(rule, source)) for source in versions)
+
+    return count

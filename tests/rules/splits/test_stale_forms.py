@@ -228,6 +228,19 @@ def scores(cmds, box):
 """,
 }
 QUIET = {
+    "computed anyway": """
+def f(model, rows, limit=5):
+    score = evaluate(model, rows[:limit])
+    path = Path(f"scores/{model}.json")
+    if not path.exists():
+        path.write_text(json.dumps(score))
+""",
+    "new folder in every run": """
+def f(cfg):
+    path = Path(f"runs/{time.time()}-{cfg.dataset}.json")
+    if not path.exists():
+        path.write_text(evaluate(cfg.model, cfg.dataset))
+""",
     "local fine": """
 def f(models, rows):
     for model in models:
