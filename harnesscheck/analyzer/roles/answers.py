@@ -85,14 +85,24 @@ def _graders(gold: Value) -> Iterator[Value]:
 
 def giveaways(program: Program) -> Iterator[Giveaway]:
     for grading in gradings(program):
-        steps = () if grading.record.is_self else follow(program, grading.record, grading.keys)
-        for step in steps:
+        for step in follow(program, grading.record, grading.keys) if _follows_a_run(program, grading) else ():
             asked = _reader(program, grading, step)
             if asked and (shown := _shown(grading, step)) and not _is_intended(program, grading, step, asked):
                 trail = (each.value for each in step.trail()[1:] if each.value.line not in (shown.line, asked.line))
                 way = {each.line: each for each in trail if each.op in ("bind", "return") and each.scope is shown.scope}
                 yield Giveaway(shown, asked, grading, list(way.values())[:2])
                 break
+
+
+def _follows_a_run(program: Program, grading: Grading) -> bool:
+    """Whether a model runs before the grading. Asked first, because following a record is slow."""
+    graded = grading.graded
+    if grading.record.is_self:
+        return False
+    if any(each.index < graded.index and runs_model(program, each) for each in graded.scope.find("call")):
+        return True
+    calls = (each for each in graded.ancestors() if each.op == "call" and each is not graded and not each.lookup)
+    return any(grading.record in each.ancestors() and leads_to_model(program, each) for each in calls)
 
 
 def _reader(program: Program, grading: Grading, step: Step) -> Value | None:

@@ -29,6 +29,7 @@ class HeldOut:
     kind: Literal["examples", "evaluation", "score"]  # a "score" is known only by its name
     split: str
     calls: Calls = ()  # the way by which the examples got to an evaluation in a helper
+    handed_by: Value | None = None  # the first call on that way
 
 
 @once
@@ -76,7 +77,8 @@ def _evaluations(program: Program, examples: HeldOut) -> Iterator[HeldOut]:
         is_renamed = split_of(step.value) not in ("", "test") and "train" in splits_by_scope(program).get(
             step.value.scope, ()
         )
-        return is_renamed or step.value.op in ("return", "setattr")
+        is_searchers = mentions(step.value.scope.qualified_name, vocabulary.SELECTING | vocabulary.PROPOSER)
+        return is_renamed or step.value.op == "return" or (step.value.op == "setattr" and not is_searchers)
 
     for step in downstream(program, examples.value, derived=False, stop=leaves, effort=_NEAR):
         if step.keys or step.taken or leaves(step):
@@ -84,7 +86,8 @@ def _evaluations(program: Program, examples: HeldOut) -> Iterator[HeldOut]:
         for call in step.value.users:
             if call.op == "call" and step.value in call.args[1:] and _scores(program, call):
                 others = {split_of(each) for each in call.args[1:] if each is not step.value}
-                yield from () if others - {"", "test"} else [HeldOut(call, "evaluation", "test", step.calls)]
+                first = next((each.calls[0].call for each in step.trail() if each.calls), None)
+                yield from () if others - {"", "test"} else [HeldOut(call, "evaluation", "test", step.calls, first)]
 
 
 def _scores(program: Program, call: Value) -> bool:

@@ -1,6 +1,7 @@
 """Methods, scores and settings that are named for one split and made from another."""
 
 from collections.abc import Iterator
+from itertools import permutations
 
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.splits import (
@@ -14,7 +15,7 @@ from harnesscheck.analyzer.roles.splits import (
 )
 from harnesscheck.analyzer.spelling import names_given, spell
 from harnesscheck.analyzer.values import Scope, Value
-from harnesscheck.analyzer.vocabulary.splits import DEMONSTRATIONS, EVALUATES, SELECTING, SPLIT_SCORE
+from harnesscheck.analyzer.vocabulary.splits import DEMONSTRATIONS, EVALUATES, RUNS, SELECTING, SPLIT_SCORE
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions, words
 
 
@@ -54,10 +55,11 @@ def misnamed_scores(scope: Scope, splits: set[str]) -> Iterator[tuple[str, Value
     """The name of a held-out score, the evaluation that makes it, and the search's examples that this is given."""
     for call in scope.find("call") if len(splits) > 1 else ():
         given = {split_of(each): each for each in call.args[1:] if split_of(each)}
-        if len(given) != 1 or not mentions(call.name, EVALUATES) or split_named(call.name):
+        if len(given) != 1 or not mentions(call.name, EVALUATES | RUNS) or split_named(call.name):
             continue
         [(used, examples)] = given.items()
-        for name in (name for name in names_given(call) if not SPLIT_SCORE.isdisjoint(qualifiers(name)[-1:])):
+        names = [name for each in (call, *(user for user in call.users if user.lookup)) for name in names_given(each)]
+        for name in (name for name in names if not SPLIT_SCORE.isdisjoint(qualifiers(name)[-1:])):
             claimed = split_named(name)
             has_own = any(split_of(each) == claimed for each in scope.values)
             if claimed not in ("", used) and (
@@ -77,3 +79,14 @@ def selection_defaults(program: Program) -> Iterator[tuple[str, Value]]:
                 if user.name == "add_argument" and default in user.labelled("default")
             ]
             yield from ((name, default) for name in names if last_word(name) == "split" and mentions(name, SELECTING))
+
+
+def doubled_returns(scope: Scope) -> Iterator[tuple[Value, Value]]:
+    """A return of the same examples in the places where another return has the training and a held-out split."""
+    ends = [(end, end.args[0].args) for end in scope.returns if end.args[0].op == "tuple"]
+    for (end, parts), (usual, named) in permutations(ends, 2):
+        given = dict(zip(map(split_of, named), parts, strict=False))
+        train = given.pop("train", None)
+        is_doubled = any(split and each is train for split, each in given.items())
+        if train and train.op in ("bind", "param") and is_doubled and not is_owned_up_to(end):
+            yield end, usual

@@ -133,7 +133,7 @@ def _is_part_of(other: Slot, train: Slot) -> bool:
     cut = other.value
     pool = cut.args[0] if cut.op == "slice" else drawn_from(cut)
     stores = train.at.scope.find(train.at.op, train.name)
-    is_last = stores[-1] is train.at and sum(user.op in CUTS for user in train.at.users) == (cut.op == "slice")
+    is_last = stores[-1:] == [train.at] and sum(user.op in CUTS for user in train.at.users) == (cut.op == "slice")
     return pool is train.at and is_last and other.at.when is train.at.when
 
 

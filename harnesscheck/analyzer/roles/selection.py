@@ -51,11 +51,17 @@ def _ranks_by(call: Value, keys: Keys) -> bool:
     if key is None:  # for the position of the top score, or of (score, candidate) pairs
         return keys in ((), (ANY,)) if call.name.startswith(("arg", "idx", "index")) else keys == (ANY, "0")
     if key.op == "lambda":
-        return bool(key.args[0].lookup) and keys == (ANY, key_of(key.args[0]))
+        parts = key.args[0].args if key.args[0].op == "tuple" else key.args[:1]
+        return any(each.lookup and keys == (ANY, *_path(each)) for each in parts)
     return key.name in ("get", "__getitem__") and keys == (ANY,)
 
 
+def _path(read: Value) -> Keys:
+    return (*_path(read.args[0]), key_of(read)) if read.lookup else ()
+
+
 def _is_cut(ranking: Value) -> bool:
+    ranking = ranking.args[0] if ranking.name == "sort" else ranking
     return any(user.op in ("item", "slice") for user in ranking.users)
 
 

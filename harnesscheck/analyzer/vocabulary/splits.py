@@ -60,5 +60,5 @@ TAUGHT = terms("oracle hint hints teacher rationalize train training sft distill
 GRADES = terms("score grade check judge verify evaluate match correct compare equal equiv grader scorer metric em f")
 JUDGE = terms("judge judgment grader grading grade critic verifier scorer evaluator extract extractor")
 UNDER_TEST = terms("eval test exclude excluded current query target")
-ONE_EXAMPLE = terms("doc example sample item instance question task row")
+ONE_EXAMPLE = terms("doc example sample item instance question task row problem")
 DRAWS_EXAMPLES = terms("sample sampler fewshot shot shots demos exemplars examples")

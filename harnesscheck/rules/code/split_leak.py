@@ -10,7 +10,7 @@ from harnesscheck.analyzer.flow.timing import runs_before, shared_loop
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.answers import answer_picks, forgotten_exclusions, giveaways
 from harnesscheck.analyzer.roles.held_out import HeldOut, follow, held_out, is_declared, shown_to_proposer
-from harnesscheck.analyzer.roles.misnomers import misnamed_scores, selection_defaults, shared_providers
+from harnesscheck.analyzer.roles.misnomers import doubled_returns, misnamed_scores, selection_defaults, shared_providers
 from harnesscheck.analyzer.roles.named_tasks import named_tasks
 from harnesscheck.analyzer.roles.overlaps import overlapping_cuts
 from harnesscheck.analyzer.roles.prompts import answered_inputs, answered_prompts
@@ -68,6 +68,9 @@ def _misnamed(program: Program) -> Iterator[Finding]:
         message = f"`{end.scope.name}` returns the same examples as `{test.name}`"
         yield limit(message, end.at("returns the test split"), test.at("so does this"), withhold=_UNSEEN)
     for scope, splits in splits_by_scope(program).items():
+        for end, usual in list(doubled_returns(scope))[:1] if len(splits) > 1 else ():
+            message = f"`{scope.name}` can return the training examples as a held-out split too"
+            yield limit(message, end.at("the same examples twice"), usual.at("the usual splits"), withhold=_UNSEEN)
         for name, call, examples in misnamed_scores(scope, splits):
             yield limit(
                 f"`{name}` is measured on `{spell(examples)}`", call.at("scores another split"), withhold=_UNSEEN
@@ -97,7 +100,8 @@ def _steering_the_search(program: Program) -> Iterator[Finding]:
                 continue
             if sink not in reported:
                 reported.add(sink)
-                yield limit(f"{what} {outcome}", sink.at(note), *_way(step), withhold=_UNSEEN)
+                handed = [source.handed_by.at("hands over the test split")] if source.handed_by else []
+                yield limit(f"{what} {outcome}", sink.at(note), *handed, *_way(step), withhold=_UNSEEN)
             break
 
 
@@ -110,7 +114,7 @@ def _in_time(program: Program, source: HeldOut, sink: Value) -> bool:
 def _way(step: Step) -> list[Evidence]:
     """The start, and the last stores and reads on the way from it."""
     start, *rest = (each.value for each in step.trail())
-    carriers = (each for each in rest if each.op in ("bind", "setattr", "setitem", "attr"))
+    carriers = (each for each in rest if each.op in ("bind", "setattr", "setitem", "attr", "binary"))
     stops = {each.line: each for each in carriers if each.line != start.line}
     return [start.at("held out"), *(each.at("carries it") for each in list(stops.values())[-4:])]
 

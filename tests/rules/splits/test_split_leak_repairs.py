@@ -283,6 +283,61 @@ def run(dataset, k=5):
         ok += complete(prefix + doc["question"]) == doc["answer"]
     return ok / len(dataset)
 """,
+    "optimizer constructor given test": """
+class PromptSearch:
+    def __init__(self, examples, scorer):
+        self.examples, self.scorer = examples, scorer
+    def run(self, seeds):
+        best, best_score = None, -1
+        for s in seeds:
+            score = self.scorer.evaluate(s, self.examples)
+            if score > best_score:
+                best, best_score = s, score
+        return best
+def main(data, scorer, seeds):
+    train, dev, test = data.split()
+-    search = PromptSearch(test, scorer)
++    search = PromptSearch(dev, scorer)
+    return scorer.evaluate(search.run(seeds), test)
+""",
+    "combined metric": """
+def score_candidate(c, bench):
+    val = bench.evaluate(c, split="val")
+    test = bench.evaluate(c, split="test")
+-    return {"val": val, "test": test, "combined": 0.5 * val + 0.5 * test}
++    return {"val": val, "test": test, "combined": val}
+def evolve(pop, bench):
+    results = [(c, score_candidate(c, bench)) for c in pop]
+    results.sort(key=lambda r: r[1]["combined"], reverse=True)
+    return results[0][0]
+""",
+    "small data uses everything": """
+def split_examples(examples, ratio=0.8):
+    if len(examples) < 10:
+-        return examples, examples
++        raise ValueError("too few")
+    n = int(len(examples) * ratio)
+    train, val = examples[:n], examples[n:]
+    return train, val
+""",
+    "overlapping cuts as fields": """
+from dataclasses import dataclass
+@dataclass
+class Data:
+    train: list
+    val: list
+    holdout: list
+def build(rows):
+    a, b = int(len(rows) * .6), int(len(rows) * .8)
+-    return Data(train=rows[:b], val=rows[a:b], holdout=rows[b:])
++    return Data(train=rows[:a], val=rows[a:b], holdout=rows[b:])
+""",
+    "gate uses train": """
+def accept(candidate, incumbent, runner, train_tasks, val_tasks):
+-    val_score = runner.run(candidate, train_tasks).mean_score
++    val_score = runner.run(candidate, val_tasks).mean_score
+    return val_score > incumbent.val_score
+""",
 }
 
 
