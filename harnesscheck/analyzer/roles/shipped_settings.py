@@ -22,7 +22,7 @@ _MOST_FILES = 200  # more than this are a data set's, and the shallowest show th
 
 def setting_mismatches(program: Program) -> Iterator[Mismatch]:
     for load in program.find("call", "safe_load", "full_load", "load"):
-        if program.links.library_name(load).startswith(("yaml.", "ruamel.yaml.")) and _settings_files(program):
+        if program.links.library_name(load).startswith(("yaml.", "ruamel.yaml.")) and settings_files(program):
             walk = downstream(program, load, derived=False, stop=lambda step: ANY in step.taken, effort=_EFFORT)
             reads = {
                 step.taken: step.value
@@ -39,7 +39,7 @@ def _was_picked(step: Step) -> bool:
 def _misspelt(program: Program, reads: dict[Keys, Value]) -> Iterator[Mismatch]:
     asked = {keys[-1] for keys in reads}
     # A file is this loader's if it has two of the keys that the loader asks for.
-    files = {path: names for path, names in _settings_files(program).items() if len(names & asked) > 1}
+    files = {path: names for path, names in settings_files(program).items() if len(names & asked) > 1}
     for keys, read in reads.items():
         wanted = keys[-1]
         twins = {name for names in files.values() for name in names - asked if stands_for(program, name, wanted)}
@@ -61,7 +61,7 @@ def _keys_of(program: Program, path: str, reads: dict[Keys, Value]) -> list[Key]
 
 
 @once
-def _settings_files(program: Program) -> dict[str, set[str]]:
+def settings_files(program: Program) -> dict[str, set[str]]:
     paths = (path for path in program.snapshot.paths if _YAML.search(path) and not path.startswith("."))
     named = [path for path in paths if standing(path) == "own" and ("/" not in path or mentions(path, CONFIG))]
     found = {}

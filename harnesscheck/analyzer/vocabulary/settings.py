@@ -1,6 +1,8 @@
 """Words for settings, by what they change."""
 
-from harnesscheck.analyzer.vocabulary.words import last_word, mentions, terms
+from functools import cache
+
+from harnesscheck.analyzer.vocabulary.words import last_word, mentions, terms, words
 
 # Which items are measured.
 POPULATION = terms("dataset datasets split splits subset")
@@ -8,16 +10,27 @@ POPULATION = terms("dataset datasets split splits subset")
 CONSEQUENTIAL = POPULATION | terms(
     "benchmark domain model llm judge seed limit temperature effort fewshot shot shots demos threshold tolerance "
     "revision tokens steps turns trials samples epochs fraction ratio timeout prompt template rubric metric weights "
-    "top budget iterations mode"
+    "top budget iterations mode language lang difficulty rounds episodes attempts repeats rollouts penalty "
+    "grader scorer evaluator tokenizer"
 )
+# One that changes how much runs at once.
+PACE = terms("workers concurrency concurrent parallel threads jobs")
 # One that changes only how a run looks, where it keeps things or how fast it goes.
-INCIDENTAL = terms(
+INCIDENTAL = PACE | terms(
     "verbose verbosity quiet silent debug log logs logger logging progress display show print color colour console "
-    "indent title label description desc message callback hook workers concurrency concurrent parallel threads jobs "
+    "indent title label description desc message callback hook "
     "cache tqdm pbar trace tracer span metadata tags wandb tensorboard rank"
 )
 # The last word of a setting that says which service answers.
 ENDPOINT = terms("url endpoint base")
+# The key under which a request to a model has its input.
+REQUEST = terms("messages prompt prompts input contents")
+# What a request may carry, whoever answers it.
+EVERY_PROVIDER = terms("temperature max_tokens top_p")
+# Calls whose first argument is a seed.
+SEEDERS = terms("seed Random RandomState default_rng manual_seed set_seed seed_everything")
+# A word of a call that puts a record or a line away.
+RECORDS = terms("dump dumps save write record append open path")
 # What code says of a setting that it accepts and knowingly ignores.
 DISOWNED = terms(
     "deprecated deprecation ignored unused unsupported legacy compat compatibility compatible parity future "
@@ -32,19 +45,31 @@ EVALUATES = terms("evaluate evaluation evaluator grade grader score scorer judge
 PREPARES = terms("make ensure setup set init initialize initialise create prepare mkdir dir dirs")
 
 
+@cache
 def is_incidental(name: str) -> bool:
     return name.startswith("_") or mentions(name, INCIDENTAL)
 
 
+@cache
 def is_consequential(name: str) -> bool:
     return mentions(name, CONSEQUENTIAL) and not is_incidental(name)
 
 
-def defines_experiment(name: str) -> bool:
-    """Two runs that differ in it cannot be compared."""
-    return mentions(name, POPULATION) or last_word(name) in ("seed", "model", "temperature", "effort", "fewshot")
+@cache
+def is_telling(name: str) -> bool:
+    """Whether two things of this name are likely to be one setting: `judge_model`, but not `model_path` or `mode`."""
+    is_named = last_word(name) in CONSEQUENTIAL - {"mode", "template", "weights"} or name in ("top_p", "top_k")
+    return is_named and is_consequential(name) and not varies_by_call(name)
+
+
+def shapes_a_call(name: str) -> bool:
+    return is_consequential(name) or name in ("stop", "stop_sequences", "base_url", "api_base")
+
+
+def selects_items(name: str) -> bool:
+    return last_word(name) in POPULATION | {"seed", "language", "lang", "revision"}
 
 
 def varies_by_call(name: str) -> bool:
     """Each step has its own time limit and its own prompt, so a shared name does not make them one setting."""
-    return last_word(name) in ("timeout", "prompt", "tokens")
+    return "timeout" in words(name) or last_word(name) in ("prompt", "tokens")

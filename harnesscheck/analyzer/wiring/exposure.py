@@ -9,7 +9,7 @@ from harnesscheck.analyzer.flow.settings import PARSES, has_dest
 from harnesscheck.analyzer.flow.steps import ANY
 from harnesscheck.analyzer.link.calls import Links
 from harnesscheck.analyzer.link.names import Instance, enclosing_class
-from harnesscheck.analyzer.program import Program, once, once_each
+from harnesscheck.analyzer.program import Program, once_each
 from harnesscheck.analyzer.spelling import name_of
 from harnesscheck.analyzer.values import Module, Scope, Value
 from harnesscheck.analyzer.vocabulary.roles import CONFIG
@@ -49,13 +49,16 @@ def is_read_whole(program: Program, cls: Scope) -> bool:
     family = _family(program, cls)
     if any(has_foreign_base(program.links, each, _PLAIN_BASES | _RECORD_BASES) for each in family):
         return True
-    return not family.isdisjoint(_taken_whole(program))
+    # Any one place settles it, and the likeliest are those that know the class.
+    knowing = [*family, *program.scopes_with("import", *(each.name for each in family))]
+    modules = dict.fromkeys([*(each.module for each in knowing), *program.modules])
+    return any(not family.isdisjoint(_taken_whole(program, module)) for module in modules)
 
 
-@once
-def _taken_whole(program: Program) -> set[Scope]:
+@once_each
+def _taken_whole(program: Program, module: Module) -> set[Scope]:
     links, pending = program.links, []
-    for read in (*program.find("attr", "__dict__"), *program.find("call", *_TAKES_WHOLE)):
+    for read in chain(module.find("attr", "__dict__"), *(module.find("call", name) for name in _TAKES_WHOLE)):
         if not (read.op == "call" and read.lookup and read.lookup[1]):
             for operand in read.args[:2]:
                 pending += links.classes(operand) or _configurations_near(program, operand)

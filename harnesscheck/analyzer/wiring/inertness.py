@@ -7,12 +7,13 @@ from harnesscheck.analyzer.flow.steps import insertion
 from harnesscheck.analyzer.flow.upstream import kept
 from harnesscheck.analyzer.link.names import enclosing_class
 from harnesscheck.analyzer.program import Program, once_each
-from harnesscheck.analyzer.values import Condition, Value
+from harnesscheck.analyzer.values import Condition, Scope, Value
 from harnesscheck.analyzer.wiring.exposure import answers_to_interface, is_read_whole, possible_reads
 
 MAKES_FOLDER = ("mkdir", "makedirs")
 _EFFORT = 60
 _ONLY_ASKS = ("exists", "isdir", "is_dir", "format", "len")
+_ONLY_MAKES = ("Semaphore", "BoundedSemaphore", "Random", "RandomState", "default_rng")
 _COMPUTES = ("bind", "merge", "choice", "or", "and", "not", "compare", "template", "binary", "update", "setitem")
 _LEAVES = ("return", "yield", "raise", "exit", "continue", "break", "unknown")
 
@@ -32,8 +33,18 @@ def idle_uses(program: Program, value: Value) -> list[Value] | None:
             pending += following
     except _EffectError:
         return None
+    holders = (_holder(each) for each in reached)
+    if pending or any(cls and is_read_whole(program, cls) for cls in holders):  # the dearest question comes last
+        return None
     ends = (each for each in reached if each is not value and _is_end(program, each))
-    return None if pending else sorted(ends, key=lambda end: (end.scope.path, end.line))
+    return sorted(ends, key=lambda end: (end.scope.path, end.line))
+
+
+def _holder(value: Value) -> Scope | None:
+    """The class that has the value as an attribute."""
+    if value.op == "setattr":
+        return enclosing_class(value.scope)
+    return value.scope if value.op == "bind" and value.scope.kind == "class" else None
 
 
 def is_unused(parameter: Value) -> bool:
@@ -50,7 +61,9 @@ def _is_idle(program: Program, call: Value) -> bool:
 
 
 def _is_harmless(program: Program, call: Value) -> bool:
-    is_pure = call.name in _ONLY_ASKS or (kept(call) is not None and call.name not in ("dump", "load", "create_task"))
+    is_pure = call.name in _ONLY_ASKS + _ONLY_MAKES or (
+        kept(call) is not None and call.name not in ("dump", "load", "create_task")
+    )
     return _is_idle(program, call) or (is_pure and not program.links.outgoing(call))
 
 
@@ -67,7 +80,7 @@ def _onward(program: Program, value: Value) -> Iterator[Value]:
             yield from _guarded(program, arm)
     if value.op == "setattr":
         cls = enclosing_class(value.scope)
-        if not (cls and value.args[0].is_self) or is_read_whole(program, cls) or program.links.method(cls, value.name):
+        if not (cls and value.args[0].is_self) or program.links.method(cls, value.name):
             raise _EffectError
         yield from possible_reads(program, cls, value.name)
     elif value.op == "setitem":
@@ -85,17 +98,19 @@ def _from_other_scopes(program: Program, variable: Value) -> Iterator[Value]:
         if variable.op != "param" and any(read.op == "name" for read in scope.find("name", name)):
             raise _EffectError  # read on a later turn of a loop
     elif scope.kind == "class":
-        if is_read_whole(program, scope):
-            raise _EffectError
         yield from possible_reads(program, scope, name)
     elif (
         program.scopes_with("attr", name)
-        or scope.module.find("const", name)
+        or any(not _reads_environment(user) for text in scope.module.find("const", name) for user in text.users)
         or program.links.readers(variable)
         or name in scope.captured
         or scope.module.find("call", "globals")
     ):
         raise _EffectError
+
+
+def _reads_environment(call: Value) -> bool:
+    return call.name == "getenv" or bool(call.lookup and call.lookup[0].name == "environ")
 
 
 def _into_call(program: Program, value: Value, call: Value) -> Iterator[Value]:
@@ -117,6 +132,8 @@ def _into_call(program: Program, value: Value, call: Value) -> Iterator[Value]:
 
 def _guarded(program: Program, arm: Condition) -> Iterator[Value]:
     """What a branch does, which is all that its test does."""
+    if _is_validation(arm) or (arm.twin and _is_validation(arm.twin)):
+        return
     if arm.ending or arm.kind not in ("if", "unless"):
         raise _EffectError
     for value in arm.body:
@@ -124,6 +141,13 @@ def _guarded(program: Program, arm: Condition) -> Iterator[Value]:
             raise _EffectError
         if value.op in ("bind", "setattr", "setitem") or _is_idle(program, value):
             yield value
+
+
+def _is_validation(arm: Condition) -> bool:
+    """`if trials < 1: raise` checks the setting, and does not apply it."""
+    test = arm.test
+    is_range = test is not None and test.op == "compare" and test.name in ("<", "<=", ">", ">=")
+    return bool(test and is_range) and arm.ending == "raise" and test.args[1].op == "const"
 
 
 def _own_dictionary(store: Value) -> Iterator[Value]:

@@ -4,18 +4,22 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from harnesscheck.analyzer.effects import is_logging
-from harnesscheck.analyzer.flow.configuration import declaration_of, default_of, draws
+from harnesscheck.analyzer.flow.configuration import declaration_of, default_of, draws, is_option
 from harnesscheck.analyzer.program import Program, once
+from harnesscheck.analyzer.spelling import spell
 from harnesscheck.analyzer.values import Value
-from harnesscheck.analyzer.vocabulary.settings import is_consequential, varies_by_call
+from harnesscheck.analyzer.vocabulary.settings import SEEDERS, is_consequential, selects_items, varies_by_call
+from harnesscheck.analyzer.vocabulary.words import last_word
 from harnesscheck.analyzer.wiring.disowned import is_disowned
 from harnesscheck.analyzer.wiring.inertness import idle_uses
+from harnesscheck.analyzer.wiring.labels import only_labels, unapplied
 
 
 class Override(NamedTuple):
     name: str
     literal: Value
     declaration: Value  # the parameter, field or flag
+    call: Value | None = None  # where a constant is passed, since its name has only the line of its first use
 
 
 @once
@@ -26,10 +30,14 @@ def overrides(program: Program) -> list[Override]:
         for user in (each for each in (*scope.find("call"), *scope.find("dict")) if not names.isdisjoint(each.labels)):
             for name, literal in user.keywords.items():
                 if name in names and _is_chosen(literal, name) and not is_logging(user):
-                    declaration = _unused(program, user, name) or _default_copied(program, user, name)
+                    declaration = (
+                        _unused(program, user, name)
+                        or _default_copied(program, user, name)
+                        or _passed_beside(program, user, name)
+                    )
                     if declaration and not is_disowned(program, declaration, literal):
                         found.append(Override(name, literal, declaration))
-    return found + list(_overwritten(program))
+    return [*found, *_overwritten(program), *_fixed_seeds(program), *_defaults_used(program)]
 
 
 def _overwritten(program: Program) -> Iterator[Override]:
@@ -39,6 +47,24 @@ def _overwritten(program: Program) -> Iterator[Override]:
         for own in bind.scope.find("param", bind.name) if _is_chosen(bind.args[0], bind.name) else ():
             if not own.users and bind.users and not is_disowned(program, own, bind):
                 yield Override(bind.name, bind.args[0], own)
+
+
+def _fixed_seeds(program: Program) -> Iterator[Override]:
+    for call in program.find("call", *SEEDERS):
+        for literal in (each for each in call.positional[:1] if _is_chosen(each, "seed")):
+            if (own := unapplied(program, call.scope, "seed")) and not is_disowned(program, own, literal):
+                yield Override("seed", literal, own)
+
+
+def _defaults_used(program: Program) -> Iterator[Override]:
+    """A function passes on the constant that is its option's default, in place of the option."""
+    for own in program.find("param", *filter(is_consequential, program.names("param"))):
+        default = own.default
+        if default and default.op in ("name", "bind") and default.name.isupper() and only_labels(own):
+            calls = (user for each in own.scope.find("name", default.name) for user in each.users if user.op == "call")
+            for call in (each for each in calls if not is_logging(each)):
+                constant = next(each for each in call.args if each.name == default.name)
+                yield Override(own.name, constant, own, call)
 
 
 def _is_chosen(literal: Value, name: str) -> bool:
@@ -61,7 +87,20 @@ def _unused(program: Program, user: Value, name: str) -> Value | None:
     if not own and function.owner and function.parameters and function.parameters[0].is_self:
         stored = declaration_of(program, function.parameters[0], name)
         own = [stored] if stored else []
-    return next((each for each in own if idle_uses(program, each) is not None), None)
+    idle = (each for each in own if idle_uses(program, each) is not None)
+    return next(idle, None) or (unapplied(program, function, name) if user.op == "call" else None)
+
+
+def _passed_beside(program: Program, user: Value, name: str) -> Value | None:
+    """The choice of items, where the function makes the same call with it too. A second split is loaded on purpose."""
+    is_candidate = user.op == "call" and selects_items(name) and last_word(name) != "split"
+    for other in user.scope.find("call", user.name) if is_candidate else ():
+        source = other.keywords[name] if other.labels == user.labels else None
+        if source and source.op != "const" and is_option(program, source):
+            pairs = zip(user.args, other.args, strict=True)
+            if [theirs for mine, theirs in pairs if spell(mine) != spell(theirs)] == [source]:
+                return source
+    return None
 
 
 def _is_number(literal: Value) -> bool:

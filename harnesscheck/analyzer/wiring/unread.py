@@ -17,8 +17,16 @@ from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.spelling import name_of
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.vocabulary.roles import CONFIG
-from harnesscheck.analyzer.vocabulary.settings import ENDPOINT, PREPARES, is_consequential, is_incidental
+from harnesscheck.analyzer.vocabulary.settings import (
+    ENDPOINT,
+    PACE,
+    PREPARES,
+    is_consequential,
+    is_incidental,
+    is_telling,
+)
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions
+from harnesscheck.analyzer.wiring.arguments import omitting
 from harnesscheck.analyzer.wiring.disowned import is_disowned
 from harnesscheck.analyzer.wiring.exposure import answers_to_interface, is_read_whole, namespace_readers, possible_reads
 from harnesscheck.analyzer.wiring.inertness import MAKES_FOLDER, idle_uses, is_unused
@@ -43,6 +51,17 @@ def unread_settings(program: Program) -> Iterator[Unread]:
                 yield setting
 
 
+def calls_without(program: Program, setting: Unread) -> Iterator[Value]:
+    """The calls near a setting that could take it, and use their default or a literal."""
+    name, module = setting.name.lstrip("-").replace("-", "_").lower(), setting.declaration.scope.module
+    for scope in module.scopes:
+        for link, parameter in omitting(program, scope, name):
+            if idle_uses(program, parameter) is None:
+                yield link.call
+        fixed = (call.keywords[name] for call in scope.find("call") if name in call.labels and not is_logging(call))
+        yield from (each for each in fixed if each.op == "const")
+
+
 def _was_meant_to_act(setting: Unread) -> bool:
     """A label is meant only to be shown, and a warning tells the user how things stand."""
     shown = [end for end in setting.ends if is_logging(end)]
@@ -50,7 +69,9 @@ def _was_meant_to_act(setting: Unread) -> bool:
         return False
     if any(end.name in MAKES_FOLDER for end in setting.ends):
         return not any(mentions(end.scope.name, PREPARES) for end in setting.ends)
-    return not is_incidental(setting.name) and (not shown or is_consequential(setting.name))
+    return (not is_incidental(setting.name) or mentions(setting.name, PACE)) and (
+        not shown or is_consequential(setting.name)
+    )
 
 
 def _flags(program: Program) -> Iterator[Unread]:
@@ -115,38 +136,52 @@ def _constructor_options(program: Program) -> Iterator[Unread]:
 def _is_tunable(declaration: Value) -> bool:
     """A number, or something whose name says that it bears on results. A `model` that may be None is only a label."""
     default, name = default_of(declaration), declaration.name
-    if default is None or default.op != "const" or default.const not in (None, ""):
-        return default is not None and (type(default.const) in (int, float) or is_consequential(name))
-    return is_consequential(last_word(name)) and last_word(name) not in ("model", "mode")
+    if default is None or (default.op == "const" and default.const in (None, "")):
+        return is_consequential(last_word(name)) and last_word(name) not in ("model", "mode")
+    return type(default.const) in (int, float) or is_consequential(name)
 
 
 def _swallowed_arguments(program: Program) -> Iterator[Unread]:
     """A caller hands over a setting, and the function takes it, by name or in `**kwargs`, and never looks at it."""
     links = program.links
-    names = set(filter(is_consequential, program.names("label")))
-    for parameter in program.find("param", *names, "kwargs"):
-        function, takes_any = parameter.scope, parameter.const[0] == "**"
-        if not (parameter.default or takes_any) or not is_unused(parameter) or answers_to_interface(program, function):
-            continue
-        for link in (each for each in links.incoming(function) if each.direct):
-            for name, argument in links.arguments(link).items():
-                lands_here = name == parameter.name or (takes_any and not function.find("param", name))
-                if lands_here and name in names and _is_users_choice(program, argument):
-                    yield Unread("parameter", name, name, parameter, [link.call])
+    for function in (each for each in program.scopes if each.kind == "function" and each.name in program.names("call")):
+        for parameter in function.parameters:
+            takes_any = parameter.const[0] == "**"
+            if not (parameter.default or takes_any) or not is_unused(parameter):
+                continue
+            for link in () if answers_to_interface(program, function) else links.incoming(function):
+                for name, argument in links.arguments(link).items() if link.direct else ():
+                    in_rest = takes_any and is_consequential(name) and not function.find("param", name)
+                    if (name == parameter.name != "**" or in_rest) and _is_users_choice(program, argument):
+                        yield Unread("parameter", name, name, parameter, [link.call])
 
 
 def _is_users_choice(program: Program, argument: Value) -> bool:
-    return is_flag(program, argument) or any(is_setting(program, each) for each in draws(argument))
+    if is_flag(program, argument) or any(is_setting(program, each) for each in draws(argument)):
+        return True
+    passed = (one for each in copied_from(argument) if each.op == "param" for one in program.links.passed(each))
+    return any(is_flag(program, one) or any(is_setting(program, each) for each in draws(one)) for one in passed)
 
 
 def _discarded_options(program: Program) -> Iterator[Unread]:
     """Options that a function takes the trouble to use, for a folder or a dictionary that nothing then looks at."""
+    for scope in program.scopes_with("label", *filter(is_telling, program.names("label"))):
+        for bind in (each for each in scope.find("bind") if each.args[0].op == "dict" and not each.users):
+            yield from _bundled(program, bind)
     for scope in program.scopes_with("call", *MAKES_FOLDER) + program.scopes_with("setitem"):
         dropped = [each.args[1] for each in scope.find("update") if not each.users and each.args[1].op == "setitem"]
         for sink in (*scope.find("call", *MAKES_FOLDER), *dropped):
             for operand in sink.args[-1:] if sink.op == "setitem" else sink.args[:2]:
                 for parameter in (each for each in copied_from(operand) if each.op == "param" and each.default):
                     yield from _option(program, parameter)
+
+
+def _bundled(program: Program, bind: Value) -> Iterator[Unread]:
+    """The options that a function gathers in a dictionary, which it then passes to nothing."""
+    for name, entry in bind.args[0].keywords.items():
+        is_only_use = entry.op == "param" and len(entry.users) == 1 and name not in bind.scope.captured
+        if is_only_use and is_telling(name) and idle_uses(program, bind) is not None:
+            yield Unread("parameter", entry.name, entry.name, entry, [bind.args[0]])
 
 
 def _option(program: Program, parameter: Value) -> Iterator[Unread]:
@@ -170,9 +205,10 @@ def _fields(program: Program) -> Iterator[Unread]:
         fields = [each for each in cls.find("bind") if each.const and "ClassVar" not in each.const]
         unread = [each for each in fields if not (each.users or any(possible_reads(program, cls, each.name)))]
         # Where most fields go unread, the class describes data for someone else.
-        if unread and len(unread) * 2 <= len(fields) and _is_record(program, cls) and not is_read_whole(program, cls):
+        if len(unread) * 2 <= len(fields) and _is_record(program, cls):
             for field in (each for each in unread if _is_switch(each) or _is_tunable(each)):
-                if field.name != "model_config" and field.name not in program.names("const"):
+                is_named = field.name == "model_config" or field.name in program.names("const")
+                if not (is_named or is_read_whole(program, cls)):
                     yield Unread("field", field.name, field.name, field, [])
 
 

@@ -7,9 +7,11 @@ from harnesscheck.analyzer.flow.configuration import default_of, draws, settings
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.spelling import spell
 from harnesscheck.analyzer.values import Value
+from harnesscheck.analyzer.wiring.arguments import Gap, Omission
 from harnesscheck.analyzer.wiring.modes import IgnoringMode, ignoring_modes
-from harnesscheck.analyzer.wiring.omissions import Omission, omissions
+from harnesscheck.analyzer.wiring.omissions import omissions
 from harnesscheck.analyzer.wiring.overrides import Override, overrides
+from harnesscheck.analyzer.wiring.unlinked import gaps
 from harnesscheck.rules.registry import rule
 from harnesscheck.types.findings import Evidence, Finding, limit
 
@@ -27,6 +29,11 @@ def unforwarded_setting(program: Program) -> Iterator[Finding]:
         by_calls.setdefault(same[0].link, []).append(same)
     for first, *others in by_calls.values():
         yield _omitted(program, first, [same[0] for same in others])
+
+    by_call: dict[Value, list[Gap]] = {}
+    for gap in gaps(program):
+        by_call.setdefault(gap.call, []).append(gap)
+    yield from map(_left_out, by_call.values())
 
     by_literal: dict[object, list[Override]] = {}
     for override in overrides(program):
@@ -77,14 +84,32 @@ def _agree(default: Value, passing: Iterable[Value]) -> bool:
     )
 
 
+def _left_out(same: list[Gap]) -> Finding:
+    name, call, target, source, taker = same[0]
+    names = list(dict.fromkeys(each.name for each in same))
+    listed = ", ".join(f"`{each}`" for each in names)
+    caller = call.scope.qualified_name or call.scope.path
+    does = f"runs `{target}`" if target else "makes a request"
+    shown = f"passes `{name}`" if taker.name == call.name else f"`{target}` takes `{name}`"
+    finding = limit(
+        f"`{caller}` {does} without {listed}, which it was given itself, so the default is used whatever is set",
+        call.at(f"does not pass {listed}"),
+        *(each.bare.at("the command") for each in call.positional[:1] if name.startswith("-") and each.op == "bind"),
+        source.at(f"`{name}` is at hand"),
+        *([taker.at(shown)] if taker is not source else []),
+        withhold=f"that `{caller}` honours {listed}",
+    )
+    return replace(finding, subjects=tuple(names))
+
+
 def _overridden(same: list[Override]) -> Finding:
-    name, literal, declaration = same[0]
+    name, literal, declaration, call = same[0]
     user = literal.scope.qualified_name or literal.scope.path
     finding = limit(
         f"`{user}` fixes `{name}` at {spell(literal)}, whatever the setting `{name}` is given",
-        literal.at("a literal, where the setting is at hand"),
+        (call or literal).at("a literal, where the setting is at hand"),
         declaration.at("the setting"),
-        *(each.literal.at("the same literal") for each in same[1:_MOST_PLACES]),
+        *((each.call or each.literal).at("the same literal") for each in same[1:_MOST_PLACES]),
         withhold=f"that a run used the `{name}` that was asked for",
     )
     return replace(finding, subjects=(name,))

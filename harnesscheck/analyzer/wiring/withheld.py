@@ -1,0 +1,183 @@
+"""The calls that leave out a setting which the caller has, with no other call to show that it belongs."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from harnesscheck.analyzer.flow.configuration import Draw, copied_from, declaration_of, draws, is_setting
+from harnesscheck.analyzer.flow.settings import flags
+from harnesscheck.analyzer.flow.siblings import exclusive
+from harnesscheck.analyzer.link.calls import Link
+from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.roles.shipped_settings import settings_files
+from harnesscheck.analyzer.spelling import name_of, place
+from harnesscheck.analyzer.values import Scope, Value
+from harnesscheck.analyzer.vocabulary.settings import is_consequential, is_incidental, is_telling, varies_by_call
+from harnesscheck.analyzer.wiring.arguments import (
+    RUNNERS,
+    Omission,
+    called_name,
+    given_by,
+    handed_on,
+    is_counterpart,
+    is_retry,
+    left_to_default,
+    names_taken,
+    omitting,
+    parameter_names,
+    written_link,
+)
+from harnesscheck.analyzer.wiring.exposure import answers_to_interface
+from harnesscheck.analyzer.wiring.inertness import is_unused
+from harnesscheck.analyzer.wiring.labels import labelling_reads, only_labels, unapplied
+
+_WHOLESALE = 3  # a call that hands on so many parameters by name means to hand on all that it can
+_MOST_LAYERS = 2  # of functions between a flag and the call that could have had it
+
+
+def withheld(program: Program) -> Iterator[Omission]:
+    for find in (_of_labels, _of_flags, _of_holders, _of_own_options):
+        yield from find(program)
+
+
+def _of_own_options(program: Program) -> Iterator[Omission]:
+    """A function takes an option, and does not hand it to a function that takes the same one."""
+    taken = names_taken(program)
+    for call in _calls_sharing_a_name(program):
+        names = taken.get(called_name(call), set()).difference(call.labels)
+        for own in call.scope.parameters:
+            if own.name in names and own not in call.args and _may_be_owed(own, call):
+                link = written_link(program, call)
+                if link and (parameter := left_to_default(program, link, own.name)):
+                    passing = _passing(program, own, link)
+                    if _is_owed(program, own, link, passing):
+                        yield Omission(parameter, link, "parameter", own, passing)
+
+
+def _calls_sharing_a_name(program: Program) -> Iterator[Value]:
+    """Chosen from the index: the caller, and something of the name that it calls, have a parameter in common."""
+    taken, own = names_taken(program), parameter_names(program)
+    for name, callers in program.code.index("call").items():
+        for caller in callers if name in taken or name in RUNNERS else ():
+            if caller in own and (name in RUNNERS or not own[caller].isdisjoint(taken[name])):
+                yield from caller.find("call", name)
+
+
+def _may_be_owed(own: Value, call: Value) -> bool:
+    """What can be told before the call is resolved."""
+    if own.is_self or own.const[0] in "**" or is_incidental(own.name) or _is_discarded(own):
+        return False
+    is_passed = any(user.op == "call" and called_name(user) == called_name(call) for user in own.users)
+    is_wrapped = sum(each.op == "param" for each in call.args[1:]) >= _WHOLESALE
+    return (
+        is_passed
+        or is_wrapped
+        or is_consequential(own.name)
+        or bool(own.default and (is_retry(call) or only_labels(own)))
+    )
+
+
+def _is_discarded(parameter: Value) -> bool:
+    """`del model` says that the function has no use for it."""
+    return bool(parameter.users) and all(user.op in ("unknown", "update") for user in parameter.users)
+
+
+def _passing(program: Program, own: Value, link: Link) -> dict[Link, Value]:
+    calls = (each for each in own.scope.find("call") if called_name(each) == called_name(link.call))
+    links = (each for call in calls if (each := written_link(program, call)) and each.callee is link.callee)
+    given = {each: given_by(program, each).get(own.name) for each in links}
+    return {each: argument for each, argument in given.items() if argument and own in copied_from(argument)}
+
+
+def _is_owed(program: Program, own: Value, link: Link, passing: dict[Link, Value]) -> bool:
+    """Whether the caller's option is the callee's too, and does not merely share its name."""
+    name, caller = own.name, own.scope
+    if any(is_counterpart(program, link, each, name) for each in passing):
+        return True
+    if link.callee is caller:
+        return is_retry(link.call) or is_telling(name)
+    if is_consequential(name):
+        is_wrapper = is_telling(name) and handed_on(program, link) > 1 and not passing
+        return is_wrapper or (bool(own.default or own.users) and only_labels(own))
+    if is_unused(own):
+        return bool(own.default) and not answers_to_interface(program, caller)
+    if own.default and own.default.const is not None and only_labels(own):
+        return True
+    return bool(own.default) and handed_on(program, link) >= _WHOLESALE and not passing
+
+
+def _of_holders(program: Program) -> Iterator[Omission]:
+    """A call is filled by name from a configuration, which also has a value for a parameter that is left out."""
+    for title, names in names_taken(program).items():
+        telling = sorted(filter(is_telling, names))
+        for call in program.find("call", title) if telling else ():
+            wanted = [name for name in telling if name not in call.labels]
+            reads = [each.bare for each in call.args[1:] if each.bare.lookup and name_of(each.bare) in names]
+            is_promising = len(reads) > 1 or (reads and any(_reads(call.scope, name) for name in wanted))
+            if wanted and is_promising and (link := written_link(program, call)):
+                yield from _unfilled(program, link, wanted)
+
+
+def _unfilled(program: Program, link: Link, wanted: list[str]) -> Iterator[Omission]:
+    drawn = [draw for label, each in given_by(program, link).items() for draw in draws(each) if draw.key == label]
+    for where, _ in Counter(place(each.holder) for each in drawn).most_common(1):
+        filled = [each for each in drawn if place(each.holder) == where]
+        for name in wanted:
+            parameter = left_to_default(program, link, name)
+            if parameter and (source := _held(program, link.call, filled, name)):
+                yield Omission(parameter, link, "parameter", source, {})
+
+
+def _held(program: Program, call: Value, filled: list[Draw], name: str) -> Value | None:
+    """Where the holder is seen to have the setting, unless the caller applies it for itself."""
+    holder = filled[0].holder
+    reads = [each for each in _reads(call.scope, name) if place(each.args[0]) == place(holder)]
+    for read in reads:
+        rivals = (user for user in read.users if user.keywords.get(name) is read and exclusive(user, call))
+        if any(filled[0].key in map(name_of, each.args) for each in rivals):  # as the other arm does
+            return read if is_setting(program, Draw(holder, name, read)) else None
+    if len(filled) < 2 or not all(map(only_labels, reads)):
+        return None
+    if declaration := declaration_of(program, holder, name):
+        return declaration
+    keys = {name, *(each.key for each in filled)}
+    is_unread = name not in program.names("const") and filled[0].read.op != "attr"
+    is_shipped = is_unread and any(keys <= each for each in settings_files(program).values())
+    return holder if is_shipped and is_setting(program, filled[0]) else None
+
+
+def _reads(scope: Scope, name: str) -> list[Value]:
+    by_key = (user for text in scope.find("const", name) for user in text.users if user.lookup)
+    return [*scope.find("attr", name), *by_key]
+
+
+def _of_labels(program: Program) -> Iterator[Omission]:
+    """A flag, or an option of the object, names the run, and the call that takes it never gets it."""
+    for name in sorted(filter(is_consequential, set(program.names("param")).intersection(program.names("attr")))):
+        for module in dict.fromkeys(scope.module for scope in program.scopes_with("attr", name)):
+            for scope in module.scopes if labelling_reads(program, (module, name)) else ():
+                if not scope.find("param", name) and (source := unapplied(program, scope, name)):
+                    for link, parameter in omitting(program, scope, name):
+                        yield Omission(parameter, link, "parameter", source, {})
+
+
+def _of_flags(program: Program) -> Iterator[Omission]:
+    """Such a flag is meant for a function further down, which no caller ever gives it to."""
+    for flag in (each for each in flags(program) if is_consequential(each.dest) and not varies_by_call(each.dest)):
+        name, module = flag.dest, flag.declaration.scope.module
+        reads = [flag.parameter] if flag.parameter else labelling_reads(program, (module, name))
+        for read in reads[:1] if name in program.names("param") else ():
+            source = unapplied(program, read.scope, name)
+            for scope in _below(program, read.scope, name) if source else ():
+                for link, parameter in omitting(program, scope, name):
+                    callers = program.links.incoming(link.callee)
+                    if source and all(left_to_default(program, each, name) for each in callers):
+                        yield Omission(parameter, link, "parameter", source, {})
+
+
+def _below(program: Program, top: Scope, name: str) -> list[Scope]:
+    found, layer = [], [top]
+    for _ in range(_MOST_LAYERS):
+        callees = (each for scope in layer for call in scope.find("call") for each in program.links.callees(call))
+        layer = [each for each in dict.fromkeys(callees) if not each.find("param", name)]
+        found += layer
+    return found
