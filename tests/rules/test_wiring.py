@@ -260,6 +260,24 @@ class Agent(HOLE):
         "object",
         "library.Base",
     ),
+    "gathered and never passed": (
+        "def ask(text, temperature=0.0):\n    sampling = {'temperature': temperature}\n    return chat(textHOLE)",
+        "",
+        ", **sampling",
+    ),
+    "checked and never applied": (
+        "class A:\n def __init__(self, trials=3):\n  if trials < 1:\n   raise ValueError\n  self.trials = trials\n"
+        " def go(self):\n  return run(HOLE)",
+        "",
+        "self.trials",
+    ),
+    "a key of the shipped file": (
+        "import yaml\nraw = yaml.safe_load(open('run.yaml'))\nrun(raw['model'], raw['split']HOLE)\n"
+        "#: run.yaml\nmodel: small\nsplit: dev\npatience: 3",
+        "",
+        ", raw['patience']",
+        ", raw",
+    ),
     "swallowed by kwargs": (
         PARSER + "def load(model, **kwargs):\n    return fetch(modelHOLE)\nload(args.model, dataset=args.dataset)",
         "",

@@ -201,7 +201,7 @@ def command_flags(program: Program, function: Scope) -> list[Flag]:
         named = ((call, spellings) for call in declared if (spellings := _spellings(call)))
         return [_click_flag(call, spellings, parameters) for call, spellings in named]
     return [
-        _typer_flag(each)
+        _typer_flag(program, each)
         for each in parameters.values()
         if each.const[0] not in "**" and not each.is_self and "Context" not in each.annotation
     ]
@@ -213,9 +213,17 @@ def _click_flag(call: Value, spellings: tuple[str, ...], parameters: dict[str, V
     return Flag(typed, dest, call, call.keywords.get("default"), parameters.get(dest))
 
 
-def _typer_flag(parameter: Value) -> Flag:
-    option = next((each for each in parameter.args if each.op == "call" and each.name in ("Option", "Argument")), None)
-    default = option.argument(0, "default") if option and option is parameter.default else parameter.default
+def typer_option(program: Program, parameter: Value) -> Value | None:
+    """The `Option` or `Argument` that declares it, written in place or under a module's name."""
+    named = (each for given in parameter.args if given.op in ("name", "attr") for each in program.links.exported(given))
+    calls = (each.bare for each in (*parameter.args, *named))
+    return next((each for each in calls if each.op == "call" and each.name in ("Option", "Argument")), None)
+
+
+def _typer_flag(program: Program, parameter: Value) -> Flag:
+    option = typer_option(program, parameter)
+    is_default = option and not parameter.labelled("option")
+    default = option.argument(0, "default") if option and is_default else parameter.default
     named = tuple(text for text in _spellings(option) if text.startswith("-")) if option else ()
     is_argument = option.name == "Argument" if option else parameter.default is None
     implied = parameter.name if is_argument else f"--{parameter.name.replace('_', '-')}"

@@ -64,6 +64,8 @@ def title(callee: Scope) -> str:
 
 def called_name(call: Value) -> str:
     """`solve`, for `solve(task)` and for `pool.submit(solve, task)`."""
+    if call.name == "cls" and call.scope.owner:
+        return call.scope.owner.name
     handed = call.argument(CALLS_BACK[call.name][0], "target") if call.name in RUNNERS else None
     return (handed or call).name
 
@@ -124,7 +126,16 @@ def names_taken(program: Program) -> dict[str, set[str]]:
 
 def handed_on(program: Program, link: Link) -> int:
     """How many of its own parameters the caller passes under their own names."""
-    return sum((each.op, each.name) == ("param", label) for label, each in given_by(program, link).items())
+    own = {each.name for each in parameters_in_reach(link.call.scope)}
+    given = given_by(program, link).items()
+    return sum(each.op in ("param", "name") and each.name == label and label in own for label, each in given)
+
+
+def parameters_in_reach(function: Scope) -> list[Value]:
+    """Its own, and those of the function around it that it does not hide."""
+    around = function.parent.parameters if function.parent else []
+    hidden = {each.name for each in (*function.parameters, *function.find("bind"))} if around else set()
+    return [*function.parameters, *(each for each in around if each.name not in hidden)]
 
 
 def is_retry(call: Value) -> bool:
@@ -155,24 +166,39 @@ def is_counterpart(program: Program, link: Link, sibling: Link, name: str) -> bo
     mine, theirs = given_by(program, link), given_by(program, sibling)
     differing = [each for label, each in mine.items() if label not in theirs or spell(each) != spell(theirs[label])]
     is_another_split = len(mine) > 1 and all(str(each.const) in _SPLITS for each in differing)
-    return not (varies_by_call(name) and differing) or is_another_split
+    if varies_by_call(name):
+        return not differing or is_another_split
+    return is_consequential(name) or last_word(name) in CONFIG or len(differing) < 2
 
 
 def turns_on(call: Value, names: set[str]) -> bool:
     """Whether the call is in a branch on one of the names, such as the arm for a setting not being given."""
     around = (each for each in call.conditions if each.kind in ("if", "unless"))
     tests = [arm.test for arm in around if arm.test and not (arm.twin and arm.twin.ending in ("raise", "exit"))]
-    return mentions_any(tests, names)
+    return tests_any(tests, names)
+
+
+def tests_any(tests: Iterable[Value], names: set[str]) -> bool:
+    """A test of what some work returned is not a test of the settings that the work was given."""
+    return any(name_of(each) in names for test in tests for each in _near(test, 4, into_work=False))
 
 
 def mentions_any(values: Iterable[Value], names: set[str], depth: int = 4) -> bool:
     return any(name_of(each) in names for value in values for each in _near(value, depth))
 
 
-def _near(value: Value, depth: int) -> Iterator[Value]:
+def _near(value: Value, depth: int, *, into_work: bool = True) -> Iterator[Value]:
     """The value and what it is directly made from. One field of a record says nothing of the record's others."""
     yield value
     if value.op == "attr" and value.args[0].bare.op == "call" and value.args[0].bare.name[:1].isupper():
         return
-    for operand in value.args if depth else ():
-        yield from _near(operand, depth - 1)
+    is_work = value.op == "call" and len(value.args) > 2 and not (value.lookup or value.name.startswith(("is", "has")))
+    for operand in value.args if depth and (into_work or not is_work) else ():
+        yield from _near(operand, depth - 1, into_work=into_work)
+
+
+def looks_it_up(link: Link, parameter: Value, names: set[str]) -> bool:
+    """Whether the callee can find the setting for itself, when it is not given one."""
+    default = default_of(parameter)
+    is_open = default is not None and default.const is None
+    return is_open and any(each.lookup and name_of(each).lower() in names for each in link.callee.values)

@@ -73,7 +73,7 @@ def _onward(program: Program, value: Value) -> Iterator[Value]:
             yield from _into_call(program, value, user)
         elif user.op in _COMPUTES or (user.op == "setattr" and user.args[1] is value):
             yield user
-        elif (user.op, user.name) != ("test", "if"):
+        elif (user.op, user.name) != ("test", "if") and (user.op != "tuple" or user.users):  # `a, b = x, y` has none
             raise _EffectError
     for arm in value.scope.conditions if value.users else ():
         if arm.test is value:
@@ -146,8 +146,9 @@ def _guarded(program: Program, arm: Condition) -> Iterator[Value]:
 def _is_validation(arm: Condition) -> bool:
     """`if trials < 1: raise` checks the setting, and does not apply it."""
     test = arm.test
-    is_range = test is not None and test.op == "compare" and test.name in ("<", "<=", ">", ">=")
-    return bool(test and is_range) and arm.ending == "raise" and test.args[1].op == "const"
+    if test is None or test.op != "compare" or arm.ending != "raise":
+        return False
+    return test.name in ("<", "<=", ">", ">=") and test.args[1].op == "const"
 
 
 def _own_dictionary(store: Value) -> Iterator[Value]:

@@ -18,7 +18,7 @@ def only_labels(value: Value, depth: int = 5) -> bool:
 
 
 def _is_label(value: Value, user: Value, depth: int) -> bool:
-    if user.op in ("bind", "template", "dict") or (user.op, user.name) == ("binary", "/"):
+    if user.op in ("bind", "template", "dict", "tuple") or (user.op, user.name) == ("binary", "/"):
         return only_labels(user, depth - 1)
     if user.op == "return":
         return value.bare.op == "dict" and not mentions(value.scope.name, _BUILDS_ARGUMENTS)

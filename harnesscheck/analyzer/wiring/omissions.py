@@ -7,6 +7,7 @@ from harnesscheck.analyzer.flow.configuration import (
     also_holds,
     default_of,
     draws,
+    is_configuration,
     is_flag,
     is_setting,
 )
@@ -31,8 +32,10 @@ from harnesscheck.analyzer.wiring.arguments import (
     handed_on,
     is_counterpart,
     is_written_out,
+    looks_it_up,
     mentions_any,
     omits,
+    tests_any,
     title,
     turns_on,
 )
@@ -96,10 +99,10 @@ def _reason(program: Program, parameter: Value, link: Link, passing: dict[Link, 
         if any(_share_configuration(program, link, sibling, draw) for draw in draws(argument)):
             return "configuration", argument
         is_beside = (sibling.call.scope.owner or sibling.call.scope) is (caller.owner or caller)
-        own = (each for each in draws(argument) if sibling.call.scope is caller or each.holder.is_self)
+        drawn = (each for each in draws(argument) if sibling.call.scope is caller or each.holder.is_self)
         if (
             is_beside
-            and any(is_setting(program, each) for each in own)
+            and any(is_setting(program, each) for each in drawn)
             and is_counterpart(program, link, sibling, name)
         ):
             return "configuration", argument
@@ -159,14 +162,12 @@ def _is_deliberate(program: Program, omission: Omission) -> bool:
     call, names = link.call, {parameter.name, *aliases} - {""}
     if turns_on(call, names) or mentions_any(call.args, names):
         return True
-    if not call.args[1:] and any(user.op in ("or", "choice") for user in call.users):
-        return True  # `config or Config()` asks for the defaults
+    if not call.args[1:] and is_configuration(link.callee.owner or link.callee):
+        return True  # `Config()` asks for the defaults
     arms = [arm for other in omission.passing if other.call.scope is call.scope for arm in other.call.conditions]
     apart = [arm.test for arm in arms if arm.kind == "if" and arm.test and arm not in call.conditions]
-    if mentions_any(apart, names):
+    if tests_any(apart, names):
         return True
     if any(not store.args[0].is_self for store in call.scope.find("setattr", parameter.name)):
         return True
-    default = default_of(parameter)
-    looks_it_up = any(each.lookup and name_of(each).lower() in names for each in link.callee.values)
-    return bool(default and default.const is None and looks_it_up) or is_disowned(program, call, source)
+    return looks_it_up(link, parameter, names) or is_disowned(program, call, source)

@@ -8,7 +8,13 @@ from harnesscheck.analyzer.flow.configuration import declaration_of, default_of,
 from harnesscheck.analyzer.program import Program, once
 from harnesscheck.analyzer.spelling import spell
 from harnesscheck.analyzer.values import Value
-from harnesscheck.analyzer.vocabulary.settings import SEEDERS, is_consequential, selects_items, varies_by_call
+from harnesscheck.analyzer.vocabulary.settings import (
+    SEEDERS,
+    is_consequential,
+    is_telling,
+    selects_items,
+    varies_by_call,
+)
 from harnesscheck.analyzer.vocabulary.words import last_word
 from harnesscheck.analyzer.wiring.disowned import is_disowned
 from harnesscheck.analyzer.wiring.inertness import idle_uses
@@ -92,13 +98,17 @@ def _unused(program: Program, user: Value, name: str) -> Value | None:
 
 
 def _passed_beside(program: Program, user: Value, name: str) -> Value | None:
-    """The choice of items, where the function makes the same call with it too. A second split is loaded on purpose."""
-    is_candidate = user.op == "call" and selects_items(name) and last_word(name) != "split"
-    for other in user.scope.find("call", user.name) if is_candidate else ():
+    """The setting, where the same call is made with it too. A second split or temperature is chosen on purpose."""
+    is_candidate = user.op == "call" and is_telling(name) and last_word(name) not in ("split", "temperature", "model")
+    for other in user.scope.module.find("call", user.name) if is_candidate else ():
         source = other.keywords[name] if other.labels == user.labels else None
-        if source and source.op != "const" and is_option(program, source):
-            pairs = zip(user.args, other.args, strict=True)
-            if [theirs for mine, theirs in pairs if spell(mine) != spell(theirs)] == [source]:
+        if source and source.op != "const":
+            pairs = list(zip(user.args, other.args, strict=True))
+            same = [mine for mine, theirs in pairs if spell(mine) == spell(theirs)]
+            holders = {spell(draw.holder) for each in same for draw in draws(each)}
+            is_configured = any(each.key == name and spell(each.holder) in holders for each in draws(source))
+            is_repeat = other.scope is user.scope and selects_items(name) and len(same) == len(pairs) - 1
+            if (is_repeat or (is_configured and len(same) >= len(pairs) - 2)) and is_option(program, source):
                 return source
     return None
 

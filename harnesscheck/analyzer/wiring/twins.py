@@ -4,80 +4,94 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from harnesscheck.analyzer.effects import is_logging
-from harnesscheck.analyzer.flow.configuration import draws, is_option, is_setting
+from harnesscheck.analyzer.flow.configuration import also_holds, draws, is_configuration, is_option, is_setting
+from harnesscheck.analyzer.flow.origins import origins
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.spelling import name_of, spell
 from harnesscheck.analyzer.values import Value
+from harnesscheck.analyzer.vocabulary.roles import CONFIG
 from harnesscheck.analyzer.vocabulary.settings import EVERY_PROVIDER, REQUEST, is_incidental, shapes_a_call
-from harnesscheck.analyzer.vocabulary.words import words
-from harnesscheck.analyzer.wiring.arguments import Gap, is_retry
+from harnesscheck.analyzer.vocabulary.words import last_word, words
+from harnesscheck.analyzer.wiring.arguments import Gap, is_retry, looks_it_up
 
 _MOST_NAMESAKES = 12  # more than these are a list, each with its own choices
 _REFUSALS = {"TypeError", "BadRequestError", "InvalidRequestError"}  # the callee would not take the keyword
 
 
 def twin_gaps(program: Program) -> Iterator[Gap]:
-    """A retry, another branch or another method repeats a call, and only one of the two passes a setting."""
+    """A retry, another branch or another function repeats a call, and only one of the two passes a setting."""
     for call, again in _pairs(program):
         for name in (each for each in call.labels if each not in ("", "**", *again.labels)):
             source = call.keywords[name]
-            if _is_shared(source, name, again) and _is_operation(call) and _repeats(again, call, name):
-                is_set = is_option(program, source) if shapes_a_call(name) else _is_configured(program, source)
-                if is_set and not _is_chosen(program, again, call):
+            is_named = shapes_a_call(name) or (name_of(source) == name and not is_incidental(name))
+            if is_named and source.bare.op != "const" and _is_operation(call) and _repeats(again, call, name):
+                is_lost = _is_at_hand(program, source, again) and _is_set(program, source, name)
+                if is_lost and not _is_chosen(program, again, call, name):
                     yield Gap(name, again, call.name, source, call)
 
 
 def _pairs(program: Program) -> Iterator[tuple[Value, Value]]:
-    """Calls of one name in one function or class, the second with fewer arguments."""
-    labelled = program.code.index("label")
-    passing = {
-        scope
-        for name, scopes in labelled.items()
-        if name in program.names("param") or shapes_a_call(name)
-        for scope in scopes
-    }
-    groups: dict[object, list[Value]] = {}
-    for scope in (each for each in program.scopes if each.kind == "function" and each in passing):
+    """Calls of one name, anywhere if it is a rare one and otherwise in one function or class."""
+    calling, groups = program.code.index("call"), dict[object, list[Value]]()
+    for scope in program.scopes_with("call"):
         for call in (*scope.find("call"), *scope.find("dict")):
             if len(call.args) > 1 and (call.op == "call" or "model" in call.labels):
-                groups.setdefault((scope.owner or scope, call.name), []).append(call)
+                is_rare = call.op == "call" and call.name and len(calling[call.name]) <= _MOST_NAMESAKES
+                groups.setdefault((None if is_rare else scope.owner or scope, call.name), []).append(call)
     for calls in (each for each in groups.values() if 1 < len(each) <= _MOST_NAMESAKES):
         for call, again in permutations(calls, 2):
-            if call.op == again.op and len(again.args) < len(call.args) and "**" not in again.labels:
+            is_near = call.op == again.op and len(call.args) - len(again.args) >= 0 and call.labels != again.labels
+            if is_near and "**" not in again.labels:
                 yield call, again
 
 
-def _is_shared(source: Value, name: str, again: Value) -> bool:
-    """Whether the other call could pass it too. What an object holds is at hand in all of its methods."""
-    if source.bare.op == "const" or not (shapes_a_call(name) or (name_of(source) == name and not is_incidental(name))):
+def _repeats(again: Value, call: Value, name: str) -> bool:
+    """Whether it gives much the same arguments, or loads the same thing at no `revision`."""
+    mine, theirs = _spelt(again), _spelt(call)
+    same = [at for at in mine if at != 0 and mine[at] == theirs.get(at)]
+    if name == "revision" and 1 in same and again.scope is call.scope:
+        return True
+    left, added = theirs.keys() - mine.keys(), mine.keys() - theirs.keys()
+    if len(added) > 1 or any(isinstance(at, int) for at in (*added, *left)) or len(left) > 1 + shapes_a_call(name):
         return False
-    return source.scope is again.scope or any(spell(each.holder).split(".")[0] == "self" for each in draws(source))
+    if "model" in same and not REQUEST.isdisjoint(mine):  # one request, perhaps for another provider or input
+        return name in EVERY_PROVIDER or (len(same) > 2 and _route(again) == _route(call))
+    different = len(mine) - 1 - len(same)
+    is_one_route = call.op == "call" and (mine[0] == theirs[0] or not call.name)
+    is_alike = len(same) > 1 or name_of(call.keywords[name]).lower() == name or is_retry(again)
+    return is_one_route and is_alike and different <= 1 <= len(same)
 
 
-def _is_configured(program: Program, source: Value) -> bool:
-    """Whether it is a flag or a key of a configuration, and not just something that the object holds."""
-    return any(is_setting(program, each) for each in draws(source) if not each.holder.is_self)
+def _is_at_hand(program: Program, source: Value, again: Value) -> bool:
+    """Whether the other call could pass it too: from its function, its object, its module or its configuration."""
+    if source.scope is again.scope:
+        return source.op != "bind" or source.index < again.index
+    if source.op == "name" and source.name.isupper():
+        return source.scope.module is again.scope.module
+    holders = {spell(draw.holder): draw.holder for each in again.args[1:] for draw in draws(each)}
+    for draw in draws(source):
+        if spell(draw.holder).split(".")[0] == "self":
+            return source.scope.owner is again.scope.owner
+        if holder := holders.get(spell(draw.holder)):
+            return again.scope.parent is source.scope or also_holds(program, holder, draw)
+    return False
+
+
+def _is_set(program: Program, source: Value, name: str) -> bool:
+    """Whether the user chooses it. Of a name that says nothing, a parameter alone does not show that."""
+    if source.op == "name":
+        return any(each.kind == "env" for each in origins(program, source, derived=False, effort=20))
+    if any(last_word(name_of(each.holder)) in CONFIG or is_setting(program, each) for each in draws(source)):
+        return True
+    return shapes_a_call(name) and is_option(program, source)
 
 
 def _is_operation(call: Value) -> bool:
     """A record has the fields that apply to it, and a variable may hold a different function each time."""
     if call.op == "dict":
         return "model" in call.labels and not REQUEST.isdisjoint(call.labels)
-    return bool(call.receiver or call.args[0].bare.op in ("name", "import")) and not is_logging(call)
-
-
-def _repeats(again: Value, call: Value, name: str) -> bool:
-    """Whether it gives the same arguments but for a keyword or two, or loads the same thing at no `revision`."""
-    mine, theirs = _spelt(again), _spelt(call)
-    same = [at for at in mine if mine[at] == theirs.get(at)]
-    if name == "revision" and 1 in same and again.scope is call.scope:
-        return True
-    if not (mine.keys() < theirs.keys() and len(theirs) - len(mine) <= 2):
-        return False
-    if "model" in same and not REQUEST.isdisjoint(mine):  # one request, perhaps for another provider or input
-        return name in EVERY_PROVIDER or (len(same) > 2 and _route(again) == _route(call))
-    is_near = again.scope is call.scope or len(mine) > 2
-    return call.op == "call" and is_near and len(same) == len(mine) > 1
+    is_named = call.receiver or call.args[0].bare.op in ("name", "import", "item")
+    return bool(is_named) and not (is_logging(call) or any(user.op == "raise" for user in call.users))
 
 
 def _spelt(call: Value) -> dict[str | int, str]:
@@ -90,7 +104,7 @@ def _route(call: Value) -> str:
     return name_of(call.args[0]) if call.op == "call" else str(call.index)
 
 
-def _is_chosen(program: Program, again: Value, call: Value) -> bool:
+def _is_chosen(program: Program, again: Value, call: Value, name: str) -> bool:
     """Whether the setting may be added later, is refused, or is one that some models do not take."""
     if again.op == "dict" and any(each.op == "update" for user in again.users for each in user.users):
         return True
@@ -101,4 +115,9 @@ def _is_chosen(program: Program, again: Value, call: Value) -> bool:
     asked = (name_of(each) for arm in arms if arm.test for each in arm.test.ancestors())
     if any("model" in words(each) for each in asked):
         return True
-    return again.op == "call" and program.links.callees(again) != program.links.callees(call)
+    links = program.links.outgoing(again) if again.op == "call" else []
+    if any(link.callee.kind == "class" and not is_configuration(link.callee) for link in links):
+        return True
+    if again.op == "call" and program.links.callees(again) != program.links.callees(call):
+        return True
+    return any(looks_it_up(link, each, {name}) for link in links for each in link.callee.find("param", name))

@@ -102,7 +102,7 @@ def _held(program: Program, launcher: Scope, flag: Flag) -> Value | None:
     for each in namesakes if module is not flag.declaration.scope.module else ():
         uses = [each.parameter] if each.parameter else module.find("attr", name)
         if all(only_labels(use) or idle_uses(program, use) is not None for use in uses):
-            own.append(each.declaration)
+            return each.declaration
     return next(iter(own), None)
 
 

@@ -12,7 +12,7 @@ from harnesscheck.analyzer.flow.configuration import (
     is_flag,
     is_setting,
 )
-from harnesscheck.analyzer.flow.settings import Flag, flags, variable_uses
+from harnesscheck.analyzer.flow.settings import Flag, flags, typer_option, variable_uses
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.spelling import name_of
 from harnesscheck.analyzer.values import Scope, Value
@@ -76,9 +76,8 @@ def _was_meant_to_act(setting: Unread) -> bool:
 
 def _flags(program: Program) -> Iterator[Unread]:
     for flag in flags(program):
-        options = flag.declaration.keywords
         if flag.parameter:
-            handled = "callback" in options or any("callback" in each.labels for each in flag.parameter.args)
+            handled = "callback" in (typer_option(program, flag.parameter) or flag.declaration).labels
             by_context = flag.parameter.scope.find("attr", "params")
             ends = None if handled or by_context else idle_uses(program, flag.parameter)
         else:
@@ -144,16 +143,15 @@ def _is_tunable(declaration: Value) -> bool:
 def _swallowed_arguments(program: Program) -> Iterator[Unread]:
     """A caller hands over a setting, and the function takes it, by name or in `**kwargs`, and never looks at it."""
     links = program.links
-    for function in (each for each in program.scopes if each.kind == "function" and each.name in program.names("call")):
-        for parameter in function.parameters:
-            takes_any = parameter.const[0] == "**"
-            if not (parameter.default or takes_any) or not is_unused(parameter):
-                continue
-            for link in () if answers_to_interface(program, function) else links.incoming(function):
-                for name, argument in links.arguments(link).items() if link.direct else ():
-                    in_rest = takes_any and is_consequential(name) and not function.find("param", name)
-                    if (name == parameter.name != "**" or in_rest) and _is_users_choice(program, argument):
-                        yield Unread("parameter", name, name, parameter, [link.call])
+    for parameter in program.find("param", *filter(is_consequential, program.names("param")), "kwargs"):
+        function, takes_any = parameter.scope, parameter.const[0] == "**"
+        if not (parameter.default or takes_any) or not is_unused(parameter) or answers_to_interface(program, function):
+            continue
+        for link in (each for each in links.incoming(function) if each.direct):
+            for name, argument in links.arguments(link).items():
+                lands_here = name == parameter.name or (takes_any and not function.find("param", name))
+                if lands_here and is_consequential(name) and _is_users_choice(program, argument):
+                    yield Unread("parameter", name, name, parameter, [link.call])
 
 
 def _is_users_choice(program: Program, argument: Value) -> bool:

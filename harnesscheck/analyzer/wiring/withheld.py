@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from harnesscheck.analyzer.flow.configuration import Draw, copied_from, declaration_of, draws, is_setting
+from harnesscheck.analyzer.effects import is_logging
+from harnesscheck.analyzer.flow.configuration import Draw, copied_from, declaration_of, default_of, draws, is_setting
 from harnesscheck.analyzer.flow.settings import flags
 from harnesscheck.analyzer.flow.siblings import exclusive
 from harnesscheck.analyzer.link.calls import Link
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.shipped_settings import settings_files
-from harnesscheck.analyzer.spelling import name_of, place
+from harnesscheck.analyzer.spelling import name_of, place, spell
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.vocabulary.settings import is_consequential, is_incidental, is_telling, varies_by_call
 from harnesscheck.analyzer.wiring.arguments import (
@@ -24,6 +25,7 @@ from harnesscheck.analyzer.wiring.arguments import (
     names_taken,
     omitting,
     parameter_names,
+    parameters_in_reach,
     written_link,
 )
 from harnesscheck.analyzer.wiring.exposure import answers_to_interface
@@ -44,12 +46,12 @@ def _of_own_options(program: Program) -> Iterator[Omission]:
     taken = names_taken(program)
     for call in _calls_sharing_a_name(program):
         names = taken.get(called_name(call), set()).difference(call.labels)
-        for own in call.scope.parameters:
+        for own in parameters_in_reach(call.scope):
             if own.name in names and own not in call.args and _may_be_owed(own, call):
                 link = written_link(program, call)
                 if link and (parameter := left_to_default(program, link, own.name)):
                     passing = _passing(program, own, link)
-                    if _is_owed(program, own, link, passing):
+                    if _is_owed(program, own, parameter, link, passing):
                         yield Omission(parameter, link, "parameter", own, passing)
 
 
@@ -57,8 +59,10 @@ def _calls_sharing_a_name(program: Program) -> Iterator[Value]:
     """Chosen from the index: the caller, and something of the name that it calls, have a parameter in common."""
     taken, own = names_taken(program), parameter_names(program)
     for name, callers in program.code.index("call").items():
-        for caller in callers if name in taken or name in RUNNERS else ():
-            if caller in own and (name in RUNNERS or not own[caller].isdisjoint(taken[name])):
+        is_indirect = name in RUNNERS or name == "cls"
+        for caller in callers if is_indirect or name in taken else ():
+            mine = (own[each] for each in (caller, caller.parent) if each in own and each.kind == "function")
+            if any(is_indirect or not each.isdisjoint(taken[name]) for each in mine):
                 yield from caller.find("call", name)
 
 
@@ -88,31 +92,41 @@ def _passing(program: Program, own: Value, link: Link) -> dict[Link, Value]:
     return {each: argument for each, argument in given.items() if argument and own in copied_from(argument)}
 
 
-def _is_owed(program: Program, own: Value, link: Link, passing: dict[Link, Value]) -> bool:
+def _is_owed(program: Program, own: Value, parameter: Value, link: Link, passing: dict[Link, Value]) -> bool:
     """Whether the caller's option is the callee's too, and does not merely share its name."""
     name, caller = own.name, own.scope
     if any(is_counterpart(program, link, each, name) for each in passing):
         return True
+    if own.name in caller.captured and link.call.scope is not caller:
+        return False  # the inner function has it, and may apply it for itself
     if link.callee is caller:
         return is_retry(link.call) or is_telling(name)
     if is_consequential(name):
         is_wrapper = is_telling(name) and handed_on(program, link) > 1 and not passing
         return is_wrapper or (bool(own.default or own.users) and only_labels(own))
     if is_unused(own):
-        return bool(own.default) and not answers_to_interface(program, caller)
+        return _is_declared_alike(own, parameter) and not answers_to_interface(program, caller)
     if own.default and own.default.const is not None and only_labels(own):
         return True
-    return bool(own.default) and handed_on(program, link) >= _WHOLESALE and not passing
+    is_checked = any(user.op == "call" and not (user.users or is_logging(user)) for user in own.users)
+    return handed_on(program, link) >= _WHOLESALE and not (passing or is_checked) and _is_declared_alike(own, parameter)
+
+
+def _is_declared_alike(own: Value, parameter: Value) -> bool:
+    mine, theirs = own.default, default_of(parameter)
+    return bool(mine and theirs and spell(mine) == spell(theirs)) and own.annotation == parameter.annotation
 
 
 def _of_holders(program: Program) -> Iterator[Omission]:
     """A call is filled by name from a configuration, which also has a value for a parameter that is left out."""
+    declared = {(flag.declaration.scope.module, flag.dest) for flag in flags(program)}
     for title, names in names_taken(program).items():
         telling = sorted(filter(is_telling, names))
         for call in program.find("call", title) if telling else ():
             wanted = [name for name in telling if name not in call.labels]
             reads = [each.bare for each in call.args[1:] if each.bare.lookup and name_of(each.bare) in names]
-            is_promising = len(reads) > 1 or (reads and any(_reads(call.scope, name) for name in wanted))
+            is_near = (_reads(call.scope, name) or (call.scope.module, name) in declared for name in wanted)
+            is_promising = len(reads) > 1 or (reads and any(is_near))
             if wanted and is_promising and (link := written_link(program, call)):
                 yield from _unfilled(program, link, wanted)
 
@@ -135,9 +149,13 @@ def _held(program: Program, call: Value, filled: list[Draw], name: str) -> Value
         rivals = (user for user in read.users if user.keywords.get(name) is read and exclusive(user, call))
         if any(filled[0].key in map(name_of, each.args) for each in rivals):  # as the other arm does
             return read if is_setting(program, Draw(holder, name, read)) else None
-    if len(filled) < 2 or not all(map(only_labels, reads)):
+    if not all(map(only_labels, reads)):
         return None
-    if declaration := declaration_of(program, holder, name):
+    declaration = declaration_of(program, holder, name)
+    if len(filled) < 2:  # enough for a flag that is recorded with all the rest, and that nothing reads by name
+        is_recorded = call.scope.module.find("call", "vars") and not program.scopes_with("attr", name)
+        return declaration if is_recorded and name not in program.names("const") else None
+    if declaration:
         return declaration
     keys = {name, *(each.key for each in filled)}
     is_unread = name not in program.names("const") and filled[0].read.op != "attr"
@@ -152,7 +170,9 @@ def _reads(scope: Scope, name: str) -> list[Value]:
 
 def _of_labels(program: Program) -> Iterator[Omission]:
     """A flag, or an option of the object, names the run, and the call that takes it never gets it."""
-    for name in sorted(filter(is_consequential, set(program.names("param")).intersection(program.names("attr")))):
+    dests = {flag.dest for flag in flags(program) if not is_incidental(flag.dest)}
+    shared = set(program.names("param")).intersection(program.names("attr"))
+    for name in sorted(each for each in shared if each in dests or is_consequential(each)):
         for module in dict.fromkeys(scope.module for scope in program.scopes_with("attr", name)):
             for scope in module.scopes if labelling_reads(program, (module, name)) else ():
                 if not scope.find("param", name) and (source := unapplied(program, scope, name)):
