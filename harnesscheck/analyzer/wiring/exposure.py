@@ -91,11 +91,11 @@ def answers_to_interface(program: Program, function: Scope) -> bool:
         return False
     if not function.find("call") or function.find("raise", "NotImplementedError"):
         return True
-    if len(program.scopes_with("def", name)) > 1 or (function.owner and is_read_whole(program, function.owner)):
+    if len(program.scopes_with("def", name)) > 1 or program.scopes_with("attr", name):
         return True
     mentioned = (*program.find("name", name), *program.find("bind", name))
     handed_on = any(user.op != "call" or user.args[0] is not each for each in mentioned for user in each.users)
-    return handed_on or bool(program.scopes_with("attr", name))
+    return handed_on or bool(function.owner and is_read_whole(program, function.owner))
 
 
 @once_each

@@ -3,7 +3,9 @@
 from harnesscheck.analyzer.effects import is_logging
 from harnesscheck.analyzer.flow.configuration import declaration_of
 from harnesscheck.analyzer.program import Program, once_each
+from harnesscheck.analyzer.spelling import name_of
 from harnesscheck.analyzer.values import Module, Scope, Value
+from harnesscheck.analyzer.vocabulary.roles import CONFIG
 from harnesscheck.analyzer.vocabulary.settings import RECORDS
 from harnesscheck.analyzer.vocabulary.words import mentions
 from harnesscheck.analyzer.wiring.exposure import namespace_readers, possible_reads
@@ -35,7 +37,8 @@ def unapplied(program: Program, scope: Scope, name: str) -> Value | None:
         return own[0] if only_labels(own[0]) else None
     for read in labelling_reads(program, (scope.module, name)):
         is_near = read.scope is scope or (scope.owner and read.scope.owner is scope.owner)
-        declaration = declaration_of(program, read.args[0], name) if is_near else None
+        is_held = read.args[0].is_self or mentions(name_of(read.args[0]), CONFIG)
+        declaration = declaration_of(program, read.args[0], name) if is_near and is_held else None
         if declaration and _is_never_applied(program, declaration, name):
             return declaration
     return None
@@ -45,8 +48,9 @@ def unapplied(program: Program, scope: Scope, name: str) -> Value | None:
 def labelling_reads(_: Program, place: tuple[Module, str]) -> list[Value]:
     """A module's reads of an attribute, if all of them are labels."""
     module, name = place
-    reads = module.find("attr", name)
-    return reads if all(map(only_labels, reads)) else []
+    readers = (module.scopes[at] for at in module.index.get("attr", {}).get(name, ()))
+    is_applied = any(not only_labels(read) for scope in readers for read in scope.find("attr", name))
+    return [] if is_applied else module.find("attr", name)
 
 
 def _is_never_applied(program: Program, declaration: Value, name: str) -> bool:

@@ -31,7 +31,7 @@ def misfits(program: Program) -> Iterator[Misfit]:
     for name, signatures in _signatures_by_name(program).items():
         fits: dict[object, bool] = {}
         for call in program.find("call", name):
-            if call.receiver and name in _BUILTIN_METHODS and not call.receiver.is_self:
+            if name in _BUILTIN_METHODS and call.receiver and not call.receiver.is_self:
                 continue
             shape = len(call.args), call.labels
             if shape not in fits:

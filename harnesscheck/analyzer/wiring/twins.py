@@ -1,16 +1,22 @@
 """Settings left out of a call or a request that is written twice, where no signature is needed to see it."""
 
 from collections.abc import Iterator
-from itertools import permutations
 
 from harnesscheck.analyzer.effects import is_logging
 from harnesscheck.analyzer.flow.configuration import also_holds, draws, is_configuration, is_option, is_setting
 from harnesscheck.analyzer.flow.origins import origins
+from harnesscheck.analyzer.flow.siblings import exclusive
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.spelling import name_of, spell
 from harnesscheck.analyzer.values import Value
 from harnesscheck.analyzer.vocabulary.roles import CONFIG
-from harnesscheck.analyzer.vocabulary.settings import EVERY_PROVIDER, REQUEST, is_incidental, shapes_a_call
+from harnesscheck.analyzer.vocabulary.settings import (
+    EVERY_PROVIDER,
+    REQUEST,
+    is_incidental,
+    shapes_a_call,
+    varies_by_call,
+)
 from harnesscheck.analyzer.vocabulary.words import last_word, words
 from harnesscheck.analyzer.wiring.arguments import Gap, is_retry, looks_it_up
 
@@ -20,29 +26,39 @@ _REFUSALS = {"TypeError", "BadRequestError", "InvalidRequestError"}  # the calle
 
 def twin_gaps(program: Program) -> Iterator[Gap]:
     """A retry, another branch or another function repeats a call, and only one of the two passes a setting."""
-    for call, again in _pairs(program):
-        for name in (each for each in call.labels if each not in ("", "**", *again.labels)):
-            source = call.keywords[name]
-            is_named = shapes_a_call(name) or (name_of(source) == name and not is_incidental(name))
-            if is_named and source.bare.op != "const" and _is_operation(call) and _repeats(again, call, name):
-                is_lost = _is_at_hand(program, source, again) and _is_set(program, source, name)
+    for call, name in _passing(program):
+        source = call.keywords[name]
+        for again in _namesakes(program, call):
+            is_near = 0 <= len(call.args) - len(again.args) <= 2 or name == "revision"
+            if is_near and name not in again.labels and "**" not in again.labels and _repeats(again, call, name):
+                is_lost = _is_operation(call) and _is_at_hand(program, source, again) and _is_set(program, source, name)
                 if is_lost and not _is_chosen(program, again, call, name):
                     yield Gap(name, again, call.name, source, call)
 
 
-def _pairs(program: Program) -> Iterator[tuple[Value, Value]]:
-    """Calls of one name, anywhere if it is a rare one and otherwise in one function or class."""
-    calling, groups = program.code.index("call"), dict[object, list[Value]]()
-    for scope in program.scopes_with("call"):
-        for call in (*scope.find("call"), *scope.find("dict")):
-            if len(call.args) > 1 and (call.op == "call" or "model" in call.labels):
-                is_rare = call.op == "call" and call.name and len(calling[call.name]) <= _MOST_NAMESAKES
-                groups.setdefault((None if is_rare else scope.owner or scope, call.name), []).append(call)
-    for calls in (each for each in groups.values() if 1 < len(each) <= _MOST_NAMESAKES):
-        for call, again in permutations(calls, 2):
-            is_near = call.op == again.op and len(call.args) - len(again.args) >= 0 and call.labels != again.labels
-            if is_near and "**" not in again.labels:
-                yield call, again
+def _passing(program: Program) -> Iterator[tuple[Value, str]]:
+    """Each keyword that shapes a call, or is given what a holder has under the same name."""
+    read, quoted = program.code.index("attr"), program.code.index("const")
+    for name, scopes in sorted(program.code.index("label").items()):
+        shapes = shapes_a_call(name)
+        reading = {*read.get(name, ()), *quoted.get(name, ())} if name in program.names("param") else ()
+        for scope in (each for each in scopes if shapes or (each in reading and not is_incidental(name))):
+            for call in (each for each in (*scope.find("call"), *scope.find("dict")) if name in each.labels):
+                source = call.keywords[name]
+                is_setting_like = source.bare.op != "const" and (shapes or name_of(source) == name)
+                if is_setting_like and (call.op == "call" or "model" in call.labels):
+                    yield call, name
+
+
+def _namesakes(program: Program, call: Value) -> list[Value]:
+    """Calls of that name, anywhere if it is a rare one and otherwise in the same function or class."""
+    scope = call.scope
+    scopes = program.code.index(call.op).get(call.name, [])
+    if not call.name or len(scopes) > _MOST_NAMESAKES:
+        near = (scope.module.scopes[at] for at in sorted(scope.module.index[call.op][call.name]))
+        scopes = [each for each in near if (each.owner or each) is (scope.owner or scope)]
+    found = [each for one in scopes for each in one.find(call.op, call.name)]
+    return found if len(found) <= _MOST_NAMESAKES else []
 
 
 def _repeats(again: Value, call: Value, name: str) -> bool:
@@ -58,8 +74,9 @@ def _repeats(again: Value, call: Value, name: str) -> bool:
         return name in EVERY_PROVIDER or (len(same) > 2 and _route(again) == _route(call))
     different = len(mine) - 1 - len(same)
     is_one_route = call.op == "call" and (mine[0] == theirs[0] or not call.name)
-    is_alike = len(same) > 1 or name_of(call.keywords[name]).lower() == name or is_retry(again)
-    return is_one_route and is_alike and different <= 1 <= len(same)
+    is_named = name_of(call.keywords[name]).lower() == name and (shapes_a_call(name) or not exclusive(again, call))
+    is_alike = len(same) > 1 or is_named or is_retry(again)
+    return is_one_route and is_alike and bool(same) and different <= (0 if varies_by_call(name) else 1)
 
 
 def _is_at_hand(program: Program, source: Value, again: Value) -> bool:
@@ -81,7 +98,9 @@ def _is_set(program: Program, source: Value, name: str) -> bool:
     """Whether the user chooses it. Of a name that says nothing, a parameter alone does not show that."""
     if source.op == "name":
         return any(each.kind == "env" for each in origins(program, source, derived=False, effort=20))
-    if any(last_word(name_of(each.holder)) in CONFIG or is_setting(program, each) for each in draws(source)):
+    if any(
+        last_word(name_of(each.holder)) in CONFIG - {"params"} or is_setting(program, each) for each in draws(source)
+    ):
         return True
     return shapes_a_call(name) and is_option(program, source)
 

@@ -37,7 +37,8 @@ def _is_deliberate(program: Program, gap: Gap) -> bool:
 
 def _in_command_lines(program: Program) -> Iterator[Gap]:
     """A launcher writes out a command's flags, and leaves off one that it has a value for."""
-    lines = {launch: typed for launch in _launches(program) if (typed := _typed(launch))}
+    typed_by = {launch: _typed(launch) or set() for launch in _launches(program)}
+    lines = {launch: typed for launch, typed in typed_by.items() if any(word.startswith("--") for word in typed)}
     commands = {launch: _command(program, launch) for launch in lines}
     for launch, typed in lines.items():
         if script := started_script(program, launch):
@@ -49,13 +50,10 @@ def _in_command_lines(program: Program) -> Iterator[Gap]:
             offered = [
                 Flag((word,), word[2:].replace("-", "_"), each, None) for each in alike for word in sorted(lines[each])
             ]
-        if any(word.startswith("--") for word in typed):
-            for flag in offered:
-                is_left = flag.spellings[0].startswith("--") and typed.isdisjoint(flag.spellings)
-                if is_left and not is_incidental(flag.dest) and (own := _held(program, launch.scope, flag)):
-                    yield Gap(
-                        flag.spellings[0], launch, script.path if script else commands[launch], own, flag.declaration
-                    )
+        for flag in offered:
+            is_left = flag.spellings[0].startswith("--") and typed.isdisjoint(flag.spellings)
+            if is_left and not is_incidental(flag.dest) and (own := _held(program, launch.scope, flag)):
+                yield Gap(flag.spellings[0], launch, script.path if script else commands[launch], own, flag.declaration)
 
 
 def _command(program: Program, launch: Value) -> str:
@@ -69,14 +67,16 @@ def _launches(program: Program) -> list[Value]:
     starters = {each.scope for each in processes(program) if each.scope.kind == "function"}
     helpers = (link.call for starter in starters for link in program.links.incoming(starter))
     found = dict.fromkeys([*processes(program), *sorted(helpers, key=lambda call: (call.scope.path, call.index))])
-    return [each for each in found if each.positional and len(command_line(program, each)) > 2]
+    return [each for each in found if each.positional]
 
 
 def _typed(launch: Value) -> set[str] | None:
     """Every word that the function may put on the line; None if some of the line is made elsewhere."""
-    pieces, pending = set[str](), [launch.positional[0]]
+    pieces, seen, pending = set[str](), set[Value](), [launch.positional[0]]
     while pending:
-        value = pending.pop()
+        if (value := pending.pop()) in seen:
+            continue
+        seen.add(value)
         if value.op in ("list", "tuple", "template"):
             if any(each.op == "star" for each in value.args):
                 return None
@@ -86,7 +86,7 @@ def _typed(launch: Value) -> set[str] | None:
         elif value.op == "const":
             pieces.add(str(value.const))
         elif value.op in ("bind", "update", "binary", "choice", "merge"):
-            pending += [each for each in value.args[value.op == "choice" :] if each.index < value.index]
+            pending += value.args[value.op == "choice" :]
         else:
             return None
     typed = {word for piece in pieces for word in piece.replace("=", " ").split()}

@@ -145,7 +145,10 @@ def _swallowed_arguments(program: Program) -> Iterator[Unread]:
     links = program.links
     for parameter in program.find("param", *filter(is_consequential, program.names("param")), "kwargs"):
         function, takes_any = parameter.scope, parameter.const[0] == "**"
-        if not (parameter.default or takes_any) or not is_unused(parameter) or answers_to_interface(program, function):
+        is_called = function.name in program.names("call") or function.name == "__init__"
+        if not (is_called and (parameter.default or takes_any) and is_unused(parameter)):
+            continue
+        if answers_to_interface(program, function):
             continue
         for link in (each for each in links.incoming(function) if each.direct):
             for name, argument in links.arguments(link).items():

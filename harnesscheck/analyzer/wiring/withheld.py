@@ -171,13 +171,16 @@ def _reads(scope: Scope, name: str) -> list[Value]:
 def _of_labels(program: Program) -> Iterator[Omission]:
     """A flag, or an option of the object, names the run, and the call that takes it never gets it."""
     dests = {flag.dest for flag in flags(program) if not is_incidental(flag.dest)}
-    shared = set(program.names("param")).intersection(program.names("attr"))
-    for name in sorted(each for each in shared if each in dests or is_consequential(each)):
-        for module in dict.fromkeys(scope.module for scope in program.scopes_with("attr", name)):
-            for scope in module.scopes if labelling_reads(program, (module, name)) else ():
-                if not scope.find("param", name) and (source := unapplied(program, scope, name)):
-                    for link, parameter in omitting(program, scope, name):
-                        yield Omission(parameter, link, "parameter", source, {})
+    titles: dict[str, list[str]] = {}
+    for title, names in names_taken(program).items():
+        for name in (each for each in names if each in dests or is_consequential(each)):
+            titles.setdefault(name, []).append(title)
+    for name in sorted(titles.keys() & program.names("attr")):
+        reading = {scope.module for scope in program.code.index("attr")[name]}
+        for scope in (each for each in program.scopes_with("call", *titles[name]) if each.module in reading):
+            if not scope.find("param", name) and (source := unapplied(program, scope, name)):
+                for link, parameter in omitting(program, scope, name):
+                    yield Omission(parameter, link, "parameter", source, {})
 
 
 def _of_flags(program: Program) -> Iterator[Omission]:
