@@ -180,6 +180,33 @@ def ask(model, messages, temperature, remote):
         "7",
         "seed or 7",
     ),
+    "an inner function": (
+        SOLVE + "def suite(model, seed=0):\n print(seed)\n def one():\n  return solve(modelHOLE)\n return each(one)",
+        "",
+        ", seed",
+    ),
+    "an alternative constructor": (
+        "class A:\n def __init__(self, seed=0):\n  self.order = shuffled(seed)\n"
+        " @classmethod\n def make(cls, seed=0):\n  return cls(HOLE)",
+        "",
+        "seed",
+    ),
+    "an object of unknown class": (
+        "def gain(judge, tasks, trials=3):\n new = judge.run(b, tasks, trials=trials)\n"
+        " return new - judge.run(a, tasksHOLE)",
+        "",
+        ", trials=trials",
+    ),
+    "a key whose name says nothing": (
+        "def both(cfg):\n make(cfg['world'], a, foggy=cfg['foggy'])\n make(cfg['world'], bHOLE)",
+        "",
+        ", foggy=cfg['foggy']",
+    ),
+    "a literal where its sibling has the setting": (
+        PARSER + "run(a, model=args.model, seed=args.seed)\nrun(b, model=args.model, seed=HOLE)",
+        "7",
+        "args.seed",
+    ),
     "a configuration, and not its fallback": (
         """
 from dataclasses import dataclass

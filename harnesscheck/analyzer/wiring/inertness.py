@@ -144,11 +144,11 @@ def _guarded(program: Program, arm: Condition) -> Iterator[Value]:
 
 
 def _is_validation(arm: Condition) -> bool:
-    """`if trials < 1: raise` checks the setting, and does not apply it."""
+    """`if trials < 1: raise` checks the setting, and does not apply it. An upper bound may be a refusal to."""
     test = arm.test
     if test is None or test.op != "compare" or arm.ending != "raise":
         return False
-    return test.name in ("<", "<=", ">", ">=") and test.args[1].op == "const"
+    return test.name in ("<", "<=") and test.args[1].op == "const"
 
 
 def _own_dictionary(store: Value) -> Iterator[Value]:
