@@ -198,6 +198,7 @@ def ask(model, messages, temperature, remote):
         ", trials=trials",
     ),
     "a key whose name says nothing": (
+        "def make(world, agent, foggy=False):\n return play(world, agent, foggy)\n"
         "def both(cfg):\n make(cfg['world'], a, foggy=cfg['foggy'])\n make(cfg['world'], bHOLE)",
         "",
         ", foggy=cfg['foggy']",

@@ -58,7 +58,10 @@ def is_consequential(name: str) -> bool:
 @cache
 def is_telling(name: str) -> bool:
     """Whether two things of this name are likely to be one setting: `judge_model`, but not `model_path` or `mode`."""
-    is_named = last_word(name) in CONSEQUENTIAL - {"mode", "template", "weights"} or name in ("top_p", "top_k")
+    is_named = last_word(name) in CONSEQUENTIAL - {"mode", "template", "tokenizer", "weights"} or name in (
+        "top_p",
+        "top_k",
+    )
     return is_named and is_consequential(name) and not varies_by_call(name)
 
 

@@ -166,6 +166,8 @@ def is_counterpart(program: Program, link: Link, sibling: Link, name: str) -> bo
     mine, theirs = given_by(program, link), given_by(program, sibling)
     differing = [each for label, each in mine.items() if label not in theirs or spell(each) != spell(theirs[label])]
     is_another_split = len(mine) > 1 and all(str(each.const) in _SPLITS for each in differing)
+    if len(differing) == len(mine) and not (is_repeat or evaluates(link.callee) or last_word(name) in CONFIG):
+        return False  # a helper, on something else
     if varies_by_call(name):
         return not differing or is_another_split
     return is_consequential(name) or last_word(name) in CONFIG or len(differing) < 2

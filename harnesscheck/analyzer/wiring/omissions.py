@@ -14,7 +14,7 @@ from harnesscheck.analyzer.flow.configuration import (
 from harnesscheck.analyzer.flow.origins import origins
 from harnesscheck.analyzer.link.calls import Link
 from harnesscheck.analyzer.program import Program, once
-from harnesscheck.analyzer.spelling import name_of
+from harnesscheck.analyzer.spelling import name_of, spell
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.vocabulary.roles import CONFIG
 from harnesscheck.analyzer.vocabulary.settings import (
@@ -178,8 +178,13 @@ def _is_deliberate(program: Program, omission: Omission) -> bool:
         return True  # `Config()` asks for the defaults
     arms = [arm for other in omission.passing if other.call.scope is call.scope for arm in other.call.conditions]
     apart = [arm.test for arm in arms if arm.kind == "if" and arm.test and arm not in call.conditions]
-    if tests_any(apart, names):
+    holders = {spell(each.holder) for each in draws(source)}  # the arm for having no configuration at all
+    if tests_any(apart, names) or any(spell(each) in holders for test in apart for each in _subjects(test)):
         return True
     if any(not store.args[0].is_self for store in call.scope.find("setattr", parameter.name)):
         return True
     return looks_it_up(link, parameter, names) or is_disowned(program, call, source)
+
+
+def _subjects(test: Value) -> tuple[Value, ...]:
+    return test.args if test.op in ("compare", "not") else (test,)

@@ -67,16 +67,18 @@ def _repeats(again: Value, call: Value, name: str) -> bool:
     same = [at for at in mine if at != 0 and mine[at] == theirs.get(at)]
     if name == "revision" and 1 in same and again.scope is call.scope:
         return True
-    left, added = theirs.keys() - mine.keys(), mine.keys() - theirs.keys()
-    if len(added) > 1 or any(isinstance(at, int) for at in (*added, *left)) or len(left) > 1 + shapes_a_call(name):
+    left, different = theirs.keys() - mine.keys(), mine.keys() - {0, *same}
+    if any(isinstance(at, int) for at in left) or len(left) > 1 + shapes_a_call(name):
         return False
     if "model" in same and not REQUEST.isdisjoint(mine):  # one request, perhaps for another provider or input
-        return name in EVERY_PROVIDER or (len(same) > 2 and _route(again) == _route(call))
-    different = len(mine) - 1 - len(same)
+        is_taken = name in EVERY_PROVIDER or (len(same) > 2 and _route(again) == _route(call))
+        return is_taken and different <= REQUEST | {"stream"}
+    if varies_by_call(name) and (different or again.scope is not call.scope):
+        return False
     is_one_route = call.op == "call" and (mine[0] == theirs[0] or not call.name)
-    is_named = name_of(call.keywords[name]).lower() == name and (shapes_a_call(name) or not exclusive(again, call))
-    is_alike = len(same) > 1 or is_named or is_retry(again)
-    return is_one_route and is_alike and bool(same) and different <= (0 if varies_by_call(name) else 1)
+    is_alike = len(same) > 1 or name_of(call.keywords[name]).lower() == name or is_retry(again)
+    # An arm that differs in anything else is another case.
+    return is_one_route and is_alike and bool(same) and len(different) <= (0 if exclusive(again, call) else 1)
 
 
 def _is_at_hand(program: Program, source: Value, again: Value) -> bool:
@@ -135,6 +137,8 @@ def _is_chosen(program: Program, again: Value, call: Value, name: str) -> bool:
     if any("model" in words(each) for each in asked):
         return True
     links = program.links.outgoing(again) if again.op == "call" else []
+    if links and exclusive(again, call):
+        return True  # with a signature to read, `omissions` decides
     if any(link.callee.kind == "class" and not is_configuration(link.callee) for link in links):
         return True
     if again.op == "call" and program.links.callees(again) != program.links.callees(call):

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from harnesscheck.analyzer.effects import is_logging
 from harnesscheck.analyzer.flow.configuration import Draw, copied_from, declaration_of, default_of, draws, is_setting
 from harnesscheck.analyzer.flow.settings import flags
 from harnesscheck.analyzer.flow.siblings import exclusive
@@ -32,13 +31,12 @@ from harnesscheck.analyzer.wiring.exposure import answers_to_interface
 from harnesscheck.analyzer.wiring.inertness import is_unused
 from harnesscheck.analyzer.wiring.labels import labelling_reads, only_labels, unapplied
 
-_WHOLESALE = 3  # a call that hands on so many parameters by name means to hand on all that it can
 _MOST_LAYERS = 2  # of functions between a flag and the call that could have had it
 
 
 def withheld(program: Program) -> Iterator[Omission]:
     for find in (_of_labels, _of_flags, _of_holders, _of_own_options):
-        yield from find(program)
+        yield from (each for each in find(program) if not _is_discarded(each.parameter))
 
 
 def _of_own_options(program: Program) -> Iterator[Omission]:
@@ -71,7 +69,6 @@ def _may_be_owed(own: Value, call: Value) -> bool:
     if own.is_self or own.const[0] in "**" or is_incidental(own.name) or _is_discarded(own):
         return False
     is_passed = any(user.op == "call" and called_name(user) == called_name(call) for user in own.users)
-    is_wrapped = sum(each.op == "param" for each in call.args[1:]) >= _WHOLESALE
     return (
         is_passed
         or is_wrapped
@@ -97,8 +94,8 @@ def _is_owed(program: Program, own: Value, parameter: Value, link: Link, passing
     name, caller = own.name, own.scope
     if any(is_counterpart(program, link, each, name) for each in passing):
         return True
-    if own.name in caller.captured and link.call.scope is not caller:
-        return False  # the inner function has it, and may apply it for itself
+    if link.call.scope is not caller and not only_labels(own):
+        return False  # the outer function applies it for itself
     if link.callee is caller:
         return is_retry(link.call) or is_telling(name)
     if is_consequential(name):
@@ -106,10 +103,7 @@ def _is_owed(program: Program, own: Value, parameter: Value, link: Link, passing
         return is_wrapper or (bool(own.default or own.users) and only_labels(own))
     if is_unused(own):
         return _is_declared_alike(own, parameter) and not answers_to_interface(program, caller)
-    if own.default and own.default.const is not None and only_labels(own):
-        return True
-    is_checked = any(user.op == "call" and not (user.users or is_logging(user)) for user in own.users)
-    return handed_on(program, link) >= _WHOLESALE and not (passing or is_checked) and _is_declared_alike(own, parameter)
+    return bool(own.default and own.default.const is not None) and only_labels(own)
 
 
 def _is_declared_alike(own: Value, parameter: Value) -> bool:
@@ -133,7 +127,8 @@ def _of_holders(program: Program) -> Iterator[Omission]:
 
 def _unfilled(program: Program, link: Link, wanted: list[str]) -> Iterator[Omission]:
     drawn = [draw for label, each in given_by(program, link).items() for draw in draws(each) if draw.key == label]
-    for where, _ in Counter(place(each.holder) for each in drawn).most_common(1):
+    is_selection = len(given_by(program, link)) * 3 < len(program.links.signature(link))  # a few of very many
+    for where, _ in () if is_selection else Counter(place(each.holder) for each in drawn).most_common(1):
         filled = [each for each in drawn if place(each.holder) == where]
         for name in wanted:
             parameter = left_to_default(program, link, name)
