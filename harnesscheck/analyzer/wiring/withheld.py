@@ -69,12 +69,7 @@ def _may_be_owed(own: Value, call: Value) -> bool:
     if own.is_self or own.const[0] in "**" or is_incidental(own.name) or _is_discarded(own):
         return False
     is_passed = any(user.op == "call" and called_name(user) == called_name(call) for user in own.users)
-    return (
-        is_passed
-        or is_wrapped
-        or is_consequential(own.name)
-        or bool(own.default and (is_retry(call) or only_labels(own)))
-    )
+    return is_passed or is_consequential(own.name) or bool(own.default and (is_retry(call) or only_labels(own)))
 
 
 def _is_discarded(parameter: Value) -> bool:
