@@ -198,8 +198,8 @@ def ask(model, messages, temperature, remote):
         ", trials=trials",
     ),
     "a key whose name says nothing": (
-        "def make(world, agent, foggy=False):\n return play(world, agent, foggy)\n"
-        "def both(cfg):\n make(cfg['world'], a, foggy=cfg['foggy'])\n make(cfg['world'], bHOLE)",
+        "def make(world, size, agent, foggy=False):\n return play(world, size, agent, foggy)\n"
+        "def both(cfg):\n make(cfg['world'], cfg['size'], a, foggy=cfg['foggy'])\n make(cfg['world'], cfg['size'], bHOLE)",
         "",
         ", foggy=cfg['foggy']",
     ),

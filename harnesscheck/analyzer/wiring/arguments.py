@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from harnesscheck.analyzer.flow.configuration import default_of
+from harnesscheck.analyzer.flow.siblings import exclusive
 from harnesscheck.analyzer.libraries import CALLS_BACK, MAPS
 from harnesscheck.analyzer.link.calls import Link
 from harnesscheck.analyzer.program import Program, once, once_each
@@ -124,11 +125,13 @@ def names_taken(program: Program) -> dict[str, set[str]]:
     return found
 
 
-def handed_on(program: Program, link: Link) -> int:
-    """How many of its own parameters the caller passes under their own names."""
-    own = {each.name for each in parameters_in_reach(link.call.scope)}
+def is_wrapper(program: Program, link: Link, own: Value) -> bool:
+    """Whether the caller hands on others of its parameters by name, and has not given this one to another call."""
+    if any(user.op == "call" and own.name in user.labels and not exclusive(user, link.call) for user in own.users):
+        return False
+    names = {each.name for each in parameters_in_reach(link.call.scope)}
     given = given_by(program, link).items()
-    return sum(each.op in ("param", "name") and each.name == label and label in own for label, each in given)
+    return sum(each.op in ("param", "name") and each.name == label and label in names for label, each in given) > 1
 
 
 def parameters_in_reach(function: Scope) -> list[Value]:

@@ -18,8 +18,10 @@ from harnesscheck.analyzer.spelling import name_of, spell
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.vocabulary.roles import CONFIG
 from harnesscheck.analyzer.vocabulary.settings import (
+    POPULATION,
     is_consequential,
     is_incidental,
+    is_telling,
     varies_by_call,
 )
 from harnesscheck.analyzer.vocabulary.words import mentions
@@ -29,8 +31,8 @@ from harnesscheck.analyzer.wiring.arguments import (
     differ_in_one,
     evaluates,
     given_by,
-    handed_on,
     is_counterpart,
+    is_wrapper,
     is_written_out,
     looks_it_up,
     mentions_any,
@@ -120,16 +122,12 @@ def _reason(program: Program, parameter: Value, link: Link, passing: dict[Link, 
             return "configuration", argument
     if varies_by_call(name):
         return None
-    alike = [
-        argument
-        for sibling, argument in passing.items()
-        if is_consequential(name) and differ_in_one(program, link, sibling)
-    ]
-    for argument in alike:
-        if _is_at_hand(program, argument, caller):
+    is_one_setting = is_telling(name) or mentions(name, POPULATION)
+    for sibling, argument in passing.items() if is_one_setting else ():
+        if differ_in_one(program, link, sibling) and _is_at_hand(program, argument, caller):
             return "configuration", argument
-    for own in caller.find("param", name):
-        if own in alike or (is_consequential(name) and handed_on(program, link) > 1):
+    for own in caller.find("param", name) if is_one_setting else ():
+        if is_wrapper(program, link, own):
             return "parameter", own
     twins = (argument for sibling, argument in passing.items() if _is_twin(program, link, sibling, name))
     return next((("twin", argument) for argument in twins), None)

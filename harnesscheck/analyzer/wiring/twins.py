@@ -76,7 +76,8 @@ def _repeats(again: Value, call: Value, name: str) -> bool:
     if varies_by_call(name) and (different or again.scope is not call.scope):
         return False
     is_one_route = call.op == "call" and (mine[0] == theirs[0] or not call.name)
-    is_alike = len(same) > 1 or name_of(call.keywords[name]).lower() == name or is_retry(again)
+    is_named = name_of(call.keywords[name]).lower() == name and (shapes_a_call(name) or again.scope is not call.scope)
+    is_alike = len(same) > 1 or is_named or is_retry(again)
     # An arm that differs in anything else is another case.
     return is_one_route and is_alike and bool(same) and len(different) <= (0 if exclusive(again, call) else 1)
 

@@ -17,9 +17,9 @@ from harnesscheck.analyzer.wiring.arguments import (
     Omission,
     called_name,
     given_by,
-    handed_on,
     is_counterpart,
     is_retry,
+    is_wrapper,
     left_to_default,
     names_taken,
     omitting,
@@ -94,8 +94,8 @@ def _is_owed(program: Program, own: Value, parameter: Value, link: Link, passing
     if link.callee is caller:
         return is_retry(link.call) or is_telling(name)
     if is_consequential(name):
-        is_wrapper = is_telling(name) and handed_on(program, link) > 1 and not passing
-        return is_wrapper or (bool(own.default or own.users) and only_labels(own))
+        is_kept_back = is_telling(name) and not passing and is_wrapper(program, link, own)
+        return is_kept_back or (bool(own.default or own.users) and only_labels(own))
     if is_unused(own):
         return _is_declared_alike(own, parameter) and not answers_to_interface(program, caller)
     return bool(own.default and own.default.const is not None) and only_labels(own)
