@@ -199,7 +199,8 @@ def ask(model, messages, temperature, remote):
     ),
     "a key whose name says nothing": (
         "def make(world, size, agent, foggy=False):\n return play(world, size, agent, foggy)\n"
-        "def both(cfg):\n make(cfg['world'], cfg['size'], a, foggy=cfg['foggy'])\n make(cfg['world'], cfg['size'], bHOLE)",
+        "def both(cfg):\n make(cfg['world'], cfg['size'], a, foggy=cfg['foggy'])\n"
+        " make(cfg['world'], cfg['size'], bHOLE)",
         "",
         ", foggy=cfg['foggy']",
     ),

@@ -63,7 +63,7 @@ def _can_run(program: Program, link: Link) -> bool:
 
 
 def _among_siblings(program: Program) -> Iterator[Omission]:
-    for parameter in (each for each in _candidates(program) if _may_be_passed(program, each)):
+    for parameter in _candidates(program):
         calls = list(filter(is_written_out, program.links.incoming(parameter.scope)))
         given = {link: given_by(program, link).get(parameter.name) for link in calls}
         passing = {link: argument for link, argument in given.items() if argument and _varies(argument)}
@@ -72,18 +72,6 @@ def _among_siblings(program: Program) -> Iterator[Omission]:
                 reason, source = found
                 alike = {each: argument for each, argument in passing.items() if reason != "twin" or argument is source}
                 yield Omission(parameter, link, reason, source, alike)
-
-
-def _may_be_passed(program: Program, parameter: Value) -> bool:
-    """Whether a call of that name has the keyword, or is long enough to reach it. Resolving calls costs more."""
-    function = parameter.scope
-    if function.kind == "class" or function.name == "__init__" or function.name in program.code.index("renamed"):
-        return True
-    position = function.parameters.index(parameter) - bool(function.owner)
-    calls = program.find("call", function.name)
-    return any(
-        parameter.name in each.labels or "**" in each.labels or len(each.positional) > position for each in calls
-    )
 
 
 def _candidates(program: Program) -> Iterator[Value]:
