@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from harnesscheck.analyzer.spelling import name_of
 from harnesscheck.analyzer.values import Condition, Value
 from harnesscheck.analyzer.vocabulary.scores import BROKE, FINISHED, UNFINISHED
-from harnesscheck.analyzer.vocabulary.words import last_word, mentions
+from harnesscheck.analyzer.vocabulary.words import last_word, mentions, terms
 
 # What a malformed record raises, as against a run that broke.
 MALFORMED = frozenset(
@@ -15,6 +15,8 @@ MALFORMED = frozenset(
 NULL_TESTS = {"isnan": True, "isna": True, "isnull": True, "isfinite": False, "notna": False, "notnull": False}
 _EXISTS = ("exists", "isfile", "is_file")
 _RESULT_TYPES = frozenset({"dict", "float", "int"})
+_STATUS = terms("status state reason outcome")
+_JUDGED = terms("judgment judgement verdict grade result label winner")  # "failed" is an ordinary value of these
 _OPPOSITES = {"is not": "is", "!=": "==", "not in": "in", ">": "<=", ">=": "<"}
 
 
@@ -102,7 +104,7 @@ def _compared(test: Value, holds: bool) -> list[Absence]:
             return [Absence("empty", left.bare.args[-1])]
         return [Absence("negative" if symbol == "<" or right.const else "zero", left)]
     labels = [each.name for each in (right.bare.args if right.bare.op in ("tuple", "list", "set") else [right])]
-    if labels and mentions(name_of(left), frozenset({"status", "state", "reason", "outcome"})):
+    if labels and mentions(name_of(left), _STATUS | (_JUDGED if {*map(str.lower, labels)} <= BROKE else set())):
         broke, finished = (any(mentions(label, words) for label in labels) for words in (UNFINISHED, FINISHED))
         return [Absence("error", left)] if broke != finished and broke == holds else []
     return [Absence("key", right, left.name if left.op == "const" else "")] if symbol == "in" and not holds else []

@@ -39,6 +39,8 @@ def _can_fail(end: Value) -> bool:
     if result.op in ("update", "merge", "choice", "bind") and polarity(result.name) is not None:
         return True
     result = result.bare
+    if result.op == "choice" and {each.const for each in result.args[1:] if each.op == "const"} == {0, 1}:
+        return True  # an exit status
     if any(polarity(label) and each.const is not True for label, each in result.keywords.items()):
         return True
     return (

@@ -50,7 +50,7 @@ def _is_asking_name(name: str) -> bool:
     if not parts or name[0].isupper():
         return False
     asks = parts[0] in vocabulary.ASKING and parts[-1] in vocabulary.ASKED
-    return asks or parts in (("judge",), ("llm", "judge"), ("chat", "completion"))
+    return asks or parts in vocabulary.CALLED_MODELS
 
 
 def is_scoring(scope: Scope) -> bool:

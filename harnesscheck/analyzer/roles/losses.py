@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from harnesscheck.analyzer.flow.steps import Calls
+from harnesscheck.analyzer.flow.steps import Calls, Step
 from harnesscheck.analyzer.flow.texts import texts
 from harnesscheck.analyzer.flow.upstream import upstream
 from harnesscheck.analyzer.libraries import KEEPS_ARGUMENT, KEEPS_RECEIVER
@@ -38,6 +38,7 @@ from harnesscheck.analyzer.vocabulary.words import last_word, mentions
 from harnesscheck.types.findings import Evidence
 
 _EFFORT = 150
+_NEARBY = 20
 _READS = (
     KEEPS_ARGUMENT
     | KEEPS_RECEIVER - {"result"}
@@ -177,12 +178,19 @@ def _loss(program: Program, omission: Omission, absence: Absence) -> Loss | None
 def _is_answer(program: Program, value: Value) -> bool:
     """A model's reply, or what was extracted from one."""
     call = value.bare
+    if call.op == "part":  # kept in a pair with its reference
+        ends = upstream(program, call, derived=False, stop=_is_own_call, effort=_NEARBY).finish()
+        call = ends[0].value if len(ends) == 1 else call
     call = call.args[1].bare if call.op == "call" and call.name == "loads" and call.positional else call
     if call.op != "call" or call.lookup:
         return False
     given = (each for text in call.positional for each in (text, text.bare)) if mentions(call.name, EXTRACTING) else ()
     asking = asking_calls(program)
     return call in asking or any(each in asking or is_attempt_name(name_of(each)) for each in given)
+
+
+def _is_own_call(step: Step) -> bool:
+    return step.value.op == "call" and not step.keys
 
 
 def _failure_behind(program: Program, absence: Absence, calls: Calls) -> Evidence | None:

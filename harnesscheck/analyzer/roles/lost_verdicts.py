@@ -1,7 +1,7 @@
 """Verdicts that are reached, and then lost on the way to the outcome."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from posixpath import basename
 
@@ -34,8 +34,8 @@ def lost_verdicts(program: Program) -> Iterator[Lost]:
         yield from find(program)
 
 
-def _verdict_variables(program: Program) -> Iterator[Value]:
-    names = [name for name in program.names("bind") if polarity(name) is not None]
+def _verdict_variables(program: Program, also: Container[str] = ()) -> Iterator[Value]:
+    names = [name for name in program.names("bind") if polarity(name) is not None or name in also]
     return (each for each in program.find("bind", *names) if names and not each.labels and each.scope.kind != "class")
 
 
@@ -46,7 +46,7 @@ def _only_shown(value: Value) -> bool:
 
 def _overwritten(program: Program) -> Iterator[Lost]:
     """Each round of a loop replaces the verdict, and nothing looks at it until the loop is over."""
-    for bind in _verdict_variables(program):
+    for bind in _verdict_variables(program, ("score", "reward")):
         loop = bind.when
         if (
             not loop
@@ -59,6 +59,10 @@ def _overwritten(program: Program) -> Iterator[Lost]:
         inside = [use for each in (bind, *after) for use in each.users if use.op != "merge" and loop in use.conditions]
         is_shown = all(is_logging(use) or (use.op in _FORMATTING and _only_shown(use)) for use in inside)
         per_item = any(each.op == "element" and each.args[0] is loop.test for each in bind.ancestors())
+        # A score that starts at a number was meant to accumulate. One that starts afresh is the final round's.
+        per_item &= polarity(bind.name) is not None or any(
+            type(start.bare.const) in (int, float) and start.bare.op == "const" for each in after for start in each.args
+        )
         leaves = any(each.op in ("break", "return") for each in loop.body)
         if after and is_shown and per_item and not leaves and not all(map(_only_shown, after)):
             yield Lost(bind, "replaces the earlier rounds' verdict", f"keeps `{bind.name}` of the last item alone")

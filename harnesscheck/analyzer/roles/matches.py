@@ -29,7 +29,9 @@ def _search(program: Program, test: Value, needle: Value, text: Value, when_foun
     if test.name == "search":
         found = _WORD_PATTERN.fullmatch(sought.name) if sought.op == "const" else None
         return Search(test, sought, text, found[1].split("|") if found else [], when_found)
-    listed = _defined(program, sought.args[0]) if sought.op == "element" else sought
+    listed = _defined(program, sought.args[0].default or sought.args[0]) if sought.op == "element" else sought
+    if listed is not sought and listed.op == "const":  # a loop over a string goes through its letters
+        return Search(test, needle, text, list(listed.name), when_found)
     literals = listed.args if listed is not sought and listed.op in ("tuple", "list", "set") else [sought]
     return Search(test, needle, text, [each.name for each in literals if each.op == "const" and each.name], when_found)
 

@@ -175,10 +175,11 @@ def _is_verdict_key(key: str) -> bool:
 
 
 def _is_service(call: Value) -> bool:
-    """A request over HTTP, or a method of a verifier."""
+    """A request over HTTP, a command in a sandbox, or a method of a verifier."""
     owner = name_of(call.args[0])
     is_request = call.name == "post" or (call.name == "get" and owner in ("requests", "httpx"))
-    return is_request or (last_word(owner) in vocabulary.VERIFIER and not call.lookup)
+    is_run = last_word(owner) in vocabulary.SANDBOX and call.name.startswith(("exec", "run"))
+    return is_request or is_run or (last_word(owner) in vocabulary.VERIFIER and not call.lookup)
 
 
 def _of_process(process: Value) -> Iterator[Outage]:

@@ -14,6 +14,7 @@ from harnesscheck.analyzer.vocabulary.words import mentions, words
 
 _ACTING = ADOPTING | EXECUTING | OUTWARD
 _STORING = ("save", "store", "write", "dump")  # each function stores data of its own kind
+_PROMPTS = ("messages", "prompt", "input")
 _INERT = ("const", "name", "import")
 
 
@@ -71,6 +72,8 @@ def _inputs(program: Program, call: Value) -> dict[object, Value]:
     """What an effect is given, by a key that like effects share. Empty for a call that is worth no guard."""
     if starts_process(program, call):
         return dict(zip(["command"], call.positional, strict=False))
+    if asks_model(program, call):
+        return {("prompt", label): each for label, each in call.keywords.items() if label in _PROMPTS}
     paths = [path for mode, path in touches(program, call) if mode == "writes"]
     found: dict[object, Value] = dict(zip(["path"], paths, strict=False))
     if call.name in ("write", "write_text", "write_bytes", "dump"):

@@ -21,7 +21,7 @@ ALL = _DENIALS | OPPOSITE.keys()
 
 # A scorer that says it tests for containment is doing what it says.
 CONTAINMENT = terms(
-    "contain contains containment include includes included inclusion substring substr sub fuzzy loose lenient "
+    "in contain contains containment include includes included inclusion substring substr sub fuzzy loose lenient "
     "relaxed partial keyword keywords mention mentions recall coverage"
 )
 # What a test runner also prints when some tests fail: "3 failed, 1 passed".

@@ -60,6 +60,7 @@ VERIFIER = terms("verifier verification grading grader judge")
 REPLY = RESULT | terms("response resp reply output text completion content raw answer")
 ASKING = terms("call ask query run invoke request")
 ASKED = terms("judge grader llm lm gpt openai claude gemini")
+CALLED_MODELS = frozenset(map(words, terms("judge llm_judge chat_completion lm llm judge_lm judge_llm task_lm")))
 AGENT = terms("agent solve solver rollout episode step act main run")
 
 # How a run says that it broke, and that it did not.
@@ -67,6 +68,7 @@ BROKE = terms("error errors errored err exception exc timeout timeouts timed cra
 UNFINISHED = BROKE | terms("failed failure cancelled canceled aborted invalid incomplete")  # as a status
 FINISHED = terms("ok success successful succeeded completed complete finished done scored valid")
 SERVICE = terms("connection connect api rate http request docker sandbox service authentication")  # in an exception
+SANDBOX = terms("container containers sandbox")
 MARKER = BROKE | terms("status failed failure failures fallback infra invalid valid skipped unscored parsed ok success")
 # One word of each makes a tally of what a mean lost: `n_missing`, `error_rate`.
 LOST = BROKE | terms("missing skipped dropped excluded invalid unscored unparsed failures valid scored")

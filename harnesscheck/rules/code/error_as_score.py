@@ -12,6 +12,7 @@ from harnesscheck.analyzer.roles.scores import comparison_of, credit_when, is_ga
 from harnesscheck.analyzer.roles.summands import is_grading, is_mark
 from harnesscheck.analyzer.spelling import name_of
 from harnesscheck.analyzer.values import Condition, Value
+from harnesscheck.analyzer.vocabulary.scores import is_score_name
 from harnesscheck.rules.copies import merge_copies
 from harnesscheck.rules.registry import rule
 from harnesscheck.types.findings import Finding, blocker, limit
@@ -49,6 +50,8 @@ def _averaged(program: Program, effect: Effect) -> tuple[str, float] | None:
     """A number that goes into a score's mean is a score, whatever it is called."""
     value, number = effect.value, effect.result
     if value.op == "update" and (added := value.args[1].args[-1]).op == "const":
+        if type(added.const) in (int, float) and is_score_name(value.name):
+            return value.name, added.const
         value, number = added, added.const
     is_stand_in = isinstance(number, int | float) and value.op not in ("binary", "merge", "param")
     mean = averaged(program).get(value) if is_stand_in else None

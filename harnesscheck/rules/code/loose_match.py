@@ -9,7 +9,7 @@ from harnesscheck.analyzer.roles.means import admissions, averaged, means
 from harnesscheck.analyzer.roles.omissions import omissions
 from harnesscheck.analyzer.roles.scores import credit_when
 from harnesscheck.analyzer.spelling import name_of, place, spell
-from harnesscheck.analyzer.values import Scope, Value
+from harnesscheck.analyzer.values import Op, Scope, Value
 from harnesscheck.analyzer.verdicts import is_check
 from harnesscheck.analyzer.vocabulary import labels
 from harnesscheck.analyzer.vocabulary.scores import ILLUSTRATION, REFERENCE, SUCCESS, is_attempt_name, is_score_name
@@ -20,6 +20,8 @@ from harnesscheck.types.findings import Evidence, Finding, limit
 
 _SHORT_WORD = 5  # letters; longer ones seldom turn up inside other words
 _SHORT_REPLY = 16  # tokens; too few to reason in
+_VARIABLES: tuple[Op, ...] = ("param", "bind")
+_TEXT_METHODS = ("lower", "strip", "upper", "casefold")
 _CODE = (".py", ".js", ".ts", ".go", ".rs", ".java", ".sh")
 
 
@@ -27,10 +29,13 @@ _CODE = (".py", ".js", ".ts", ".go", ".rs", ".java", ".sh")
 def loose_match(program: Program) -> Iterator[Finding]:
     """A verdict rests on a word occurring anywhere in free text."""
     findings = [*_verdict_words(program), *_choice_letters(program), *_exclusions(program)]
-    asking = {call.scope for call in asking_calls(program)}
+    attempts = {op: [name for name in program.names(op) if is_attempt_name(name)] for op in _VARIABLES}
+    answering = {call.scope for call in asking_calls(program)}
+    answering.update(scope for op in _VARIABLES if attempts[op] for scope in program.scopes_with(op, *attempts[op]))
     for scope in program.scopes_with("compare", "in"):
-        for search in searches(program, scope) if scope in asking or _marks(scope) else ():
-            findings += [*_reference_in_answer(program, search), *_code_as_text(program, search)]
+        for search in searches(program, scope) if scope in answering or _marks(scope) else ():
+            for find in (_reference_in_answer, _code_as_text, _first_letter_present):
+                findings += find(program, search)
     yield from merge_copies(findings)
 
 
@@ -86,19 +91,30 @@ def _choice_letters(program: Program) -> Iterator[Finding]:
     for scope in (each for each in program.scopes_with("call", "search") if each.module in modules):
         for search in searches(program, scope):
             is_letters = search.words and search.words[0].startswith("[") and not search.is_of_whole_word
-            is_last_resort = any(
-                each.kind == "unless" and each.line < search.test.line for each in search.test.conditions
-            )
             is_read = any(
                 use.op == "item" or use.name == "group"
                 for each in (search.test, *search.test.users)
                 for use in each.users
             )
-            if is_letters and is_read and not is_last_resort and _is_answer(program, search.text):
+            if is_letters and is_read and not _is_last_resort(search) and _is_answer(program, search.text):
                 message = (
                     f'The first option letter anywhere in `{_shown(search)}` is the choice, so "Answer: C" gives A'
                 )
                 yield _report(message, search, search.needle.at("is not anchored"))
+
+
+def _first_letter_present(program: Program, search: Search) -> Iterator[Finding]:
+    """A loop over the options' letters returns the first that the reply contains, as part of any word."""
+    is_letters = len(search.words) > 2 and all(len(each) == 1 and each.isupper() for each in search.words)
+    arm = next((each for each in search.test.scope.conditions if each.test is search.test and each.kind == "if"), None)
+    is_first = is_letters and arm and arm.ending in ("return", "break") and not _is_last_resort(search)
+    if arm and is_first and _is_answer(program, search.text):
+        message = f'The first option letter that `{_shown(search)}` contains is the choice, so "Answer: C" gives A'
+        yield _report(message, search, arm.body[-1].at("takes it for the choice"))
+
+
+def _is_last_resort(search: Search) -> bool:
+    return any(each.kind == "unless" and each.line < search.test.line for each in search.test.conditions)
 
 
 def _is_answer(program: Program, text: Value) -> bool:
@@ -122,9 +138,17 @@ def _affirmed(program: Program, search: Search, word: str, reply: Value, others:
     budget = reply.argument(None, "max_tokens", "max_new_tokens") if reply.op == "call" else None
     if not is_inside and budget and type(budget.bare.const) is int and budget.bare.const <= _SHORT_REPLY:
         return
-    if credit := _credit(program, search):
+    if credit := _credit(program, search) or _answered_by(search, word):
         fault = f'a reply of "{opposite}" passes' if is_inside else "a reply that rejects the answer can pass"
         yield _report(f'"{word}" anywhere in `{_shown(search)}` is a pass, so {fault}', search, credit, reply)
+
+
+def _answered_by(search: Search, word: str) -> Evidence | None:
+    """`is_equivalent` returns the search for "equivalent"."""
+    scope = search.test.scope
+    end = next((each for each in scope.returns if each.args[0].bare is search.test), None)
+    is_named = search.when_found and mentions(scope.name, frozenset({word.lower()}))
+    return end.at(f"is the answer of `{scope.name}`") if end and is_named else None
 
 
 def _not_denied(program: Program, search: Search, word: str, reply: Value, others: list[Search]) -> Iterator[Finding]:
@@ -156,8 +180,9 @@ def _is_reference(value: Value) -> bool:
 def _is_text(program: Program, value: Value) -> bool:
     """As against a list, in which membership is exact."""
     forms = list(tidied(value))
-    return (
-        any(each.name in ("lower", "strip", "upper", "casefold", "str") or each.annotation == "str" for each in forms)
+    return not name_of(value).endswith("s") and (
+        any(each.name in (*_TEXT_METHODS, "str") or each.annotation == "str" for each in forms)
+        or any(use.receiver is value and use.name in _TEXT_METHODS for use in value.users)
         or (len(forms) > 2 and any(each.op == "call" and mentions(each.name, labels.TIDYING) for each in forms))
         or any(each in asking_calls(program) for each in forms)
     )

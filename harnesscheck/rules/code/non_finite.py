@@ -27,6 +27,7 @@ _FINITENESS = ("isfinite", "isnan", "isna", "notna", "nan_to_num")
 _MATCHES = ("search", "match", "fullmatch", "findall", "finditer")
 _OUTSIDE = {"model": "a model's reply", "stored": "a file", "process": "a process's output", "flag": "the command line"}
 _CLAMPING = terms("clamp clamped clip")
+_RECEIVED = terms("reply response completion stdout")  # what a caller outside the repository hands over
 _EFFORT = 80
 
 
@@ -152,4 +153,6 @@ def _outside(program: Program, text: Value) -> str:
         asks = any(each.value in asking_calls(program) for each in origin.step.trail())
         if origin.kind in _OUTSIDE or asks:
             return _OUTSIDE["model" if asks else origin.kind]
+        if origin.kind == "parameter" and last_word(origin.step.value.name) in _RECEIVED:
+            return f"`{origin.step.value.name}`"
     return ""

@@ -1,0 +1,143 @@
+"""Further forms of several rules. In each, `<<faulty||correct>>` marks the difference."""
+
+import re
+import textwrap
+
+import pytest
+
+import harnesscheck
+
+FORMS = {
+    "loose-match: the reference anywhere in a tidied prediction": """
+        def process_results(doc, results):
+            pred = results[0].strip().lower()
+            gold = "yes" if doc["label"] else "no"
+            return {"acc": float(<<gold in pred||pred.split()[0] == gold>>)}
+        """,
+    "loose-match: the first letter that a reply contains": """
+        def parse_answer(response, choices=("A", "B", "C", "D")):
+            for letter in choices:
+                if <<letter in response||response.strip().rstrip(".") == letter>>:
+                    return letter
+            return None
+        def accuracy(rows):
+            return sum(parse_answer(r["response"]) == r["answer"] for r in rows) / len(rows)
+        """,
+    "loose-match: a second chance by containment": """
+        def compute_reward(completion, entry):
+            expected = str(entry["answer"])
+            if completion.strip() == expected:
+                return 1.0
+        <<    if expected in completion:
+                return 1.0
+        ||>>    return 0.0
+        """,
+    "loose-match: a predicate named for the word": """
+        def is_equivalent(client, a, b):
+            reply = client.chat.completions.create(model="m", messages=compare(a, b))
+            text = reply.choices[0].message.content
+            return <<"equivalent" in text.lower()||text.lower().strip() == "equivalent">>
+        """,
+    "error-as-score: a container that does not start": """
+        import docker
+        class Grader:
+            def grade(self, task, solution):
+                try:
+                    container = docker.from_env().containers.run(task.image, detach=True)
+                    code, _ = container.exec_run("pytest")
+                except Exception as exc:
+                    <<print(f"grading failed: {exc}")
+                    return {"score": 0.0}||raise>>
+                return {"score": float(code == 0)}
+        """,
+    "error-as-score: a zero among the scores": """
+        class Adapter:
+            def evaluate(self, batch, candidate):
+                scores = []
+                for example in batch:
+                    try:
+                        prediction = self.lm(candidate["prompt"] + example.question)
+                        scores.append(self.metric(example, prediction))
+                    except Exception:
+                        <<scores.append(0.0)||raise>>
+                return scores
+        """,
+    "dropped-denominator: rows whose judgment is an error": """
+        import pandas as pd
+        def win_rate(path):
+            df = pd.read_json(path, lines=True)
+            df = <<df[df["judgment"] != "error"]||df>>
+            return df.groupby("model")["score"].mean()
+        """,
+    "dropped-denominator: unparsed answers in pairs": """
+        def compute_accuracy(samples):
+            parsed = [(extract(s["output"]), s["target"]) for s in samples]
+            valid = [(p, t) for p, t in parsed if p is not None]
+            return sum(p == t for p, t in valid) / len(<<valid||parsed>>)
+        def extract(text):
+            if "Answer:" not in text:
+                return None
+            return text.split("Answer:")[-1].strip()
+        """,
+    "ignored-verdict: an exit status that main drops": """
+        import sys
+        def run_checks(suite):
+            failures = [c.name for c in suite if not c.run()]
+            for name in failures:
+                print("FAILED", name)
+            return 1 if failures else 0
+        def main():
+            <<run_checks(load_suite())||sys.exit(run_checks(load_suite()))>>
+        if __name__ == "__main__":
+            main()
+        """,
+    "ignored-verdict: a score that each round replaces": """
+        class EvaluatorComb:
+            def __init__(self, evaluators):
+                self.evaluators = evaluators
+            def __call__(self, trajectory):
+                score = 1.0
+                for evaluator in self.evaluators:
+                    score <<=||*=>> evaluator(trajectory)
+                return score
+        """,
+    "non-finite: a range that rejects by two comparisons": """
+        import json
+        def parse_score(reply):
+            score = float(json.loads(reply)["score"])
+            <<if score < 0 or score > 10:||if not 0 <= score <= 10:>>
+                raise ValueError("out of range")
+            return score / 10
+        """,
+    "non-finite: a loss read from output": """
+        import math
+        def accept(stdout, best_loss):
+            loss = float(stdout.split("val_loss=")[1].split()[0])
+            if <<loss >= best_loss||not math.isfinite(loss) or loss >= best_loss>>:
+                return False
+            return True
+        """,
+    "guard-bypass: a twin method without the check": """
+        class Guarded:
+            def check_input(self, prompt):
+                if self.filter.blocks(prompt):
+                    raise ValueError("blocked")
+            def generate(self, prompt):
+                self.check_input(prompt)
+                return self.client.chat.completions.create(messages=prompt)
+            async def agenerate(self, prompt):
+                <<||self.check_input(prompt)
+                >>return await self.client.chat.completions.create(messages=prompt)
+        """,
+}
+
+
+@pytest.mark.parametrize("faulty", [True, False])
+@pytest.mark.parametrize("name", FORMS)
+def test_form(name, faulty, tree):
+    source = re.sub(r"<<(.*?)\|\|(.*?)>>", r"\1" if faulty else r"\2", textwrap.dedent(FORMS[name]), flags=re.S)
+
+    report = harnesscheck.review(tree({"harness.py": source}))
+
+    assert not report.coverage.skipped
+    assert [finding.rule for finding in report.findings] == [name.partition(":")[0]] * faulty
