@@ -52,6 +52,12 @@ class Fallback:
     def scope(self) -> Scope:
         return self.subject.scope
 
+    @property
+    def missing(self) -> Value:
+        """The subject, for the kinds that are not branches."""
+        assert isinstance(self.subject, Value)
+        return self.subject
+
 
 def fallbacks_in(program: Program, scope: Scope) -> list[Fallback]:
     return [each for find in FINDERS.values() for each in find(program, scope)]

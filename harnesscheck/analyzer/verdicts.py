@@ -202,7 +202,7 @@ def is_guard(program: Program, function: Scope) -> bool:
 
 def _is_a_gate_script(main: Scope) -> bool:
     statuses = (end.args[0].const for end in (*main.find("exit"), *main.returns))
-    return mentions(posixpath.basename(main.path), vocabulary.GUARD) and any(
+    return mentions(posixpath.basename(main.path), vocabulary.GUARD | vocabulary.GATE_COMMAND) and any(
         type(each) is int and each for each in statuses
     )
 

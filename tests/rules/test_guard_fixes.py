@@ -8,6 +8,22 @@ import harnesscheck
 from harnesscheck.rules.registry import built_in
 
 FAIL_OPEN = {
+    "nothing to compare with": """
+          def verify_checksum(path, manifest):
+              expected = manifest.get(path.name)
+              if expected is None:
+        -         return True
+        +         return False
+              return sha256(path) == expected
+    """,
+    "required score passed over": """
+          def validate_scores(report, required):
+              for name in required:
+        -         if name not in report:
+        -             continue
+                  if report[name] < 0:
+                      raise ValueError(name)
+    """,
     "tripwire left alone": r"""
           import json, logging
           from dataclasses import dataclass
@@ -288,6 +304,14 @@ FAIL_OPEN = {
 }
 
 VACUOUS_PASS = {
+    "nothing found to score": r"""
+          def score(answer, sources):
+              citations = re.findall(r"\[(\d+)\]", answer)
+              if not citations:
+        -         return 1.0
+        +         return 0.0
+              return sum(int(each) <= len(sources) for each in citations) / len(citations)
+    """,
     "report with no cases": r"""
           import xml.etree.ElementTree as ET
           def parse_junit(path):

@@ -31,7 +31,7 @@ def full_marks(program: Program) -> Iterator[Vacuity]:
         cause = why_empty(program, total)
         why = cause.why if cause else None
         successes = any(mentions(name_of(each), SUCCESS) for each in (counted, population(counted)))
-        was_lost = (why == "failure" or _skips_unmarked(total)) and (
+        was_lost = (why in ("failure", "listing") or _skips_unmarked(total)) and (
             is_score_name(ratio.scope.name) or score_reached(program, marks)
         )
         # The mean of some scores may be an error rate, of which 1 is the worst.

@@ -4,34 +4,33 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from harnesscheck.analyzer.effects import starts_process
-from harnesscheck.analyzer.fallbacks import FINDERS, Fallback, Kind, default_of, is_announced
-from harnesscheck.analyzer.flow.constants import Known, is_definite, show
-from harnesscheck.analyzer.flow.scenario import Scenario
+from harnesscheck.analyzer.fallbacks import FINDERS, Fallback, Kind, is_announced
+from harnesscheck.analyzer.flow.constants import is_definite, show
 from harnesscheck.analyzer.flow.what_if import Effect, what_if
 from harnesscheck.analyzer.libraries import EXIT_STATUS_FIELDS
-from harnesscheck.analyzer.outcomes import Outcome, decides, is_distance, outcomes, passes, swallowed, vouches
+from harnesscheck.analyzer.outcomes import Outcome, decides, outcomes, passes, swallowed, vouches
 from harnesscheck.analyzer.program import Program
-from harnesscheck.analyzer.roles.guard_sites import REFUSALS, is_checker, scopes_for
-from harnesscheck.analyzer.spelling import name_of
+from harnesscheck.analyzer.roles.guard_sites import scopes_for
+from harnesscheck.analyzer.roles.open_defaults import (
+    decides_by_default,
+    default_returned,
+    defaults_to_a_pass,
+    is_needed_to_check,
+    passes_without_it,
+)
 from harnesscheck.analyzer.values import Condition, Value
 from harnesscheck.analyzer.verdicts import (
-    is_check,
     is_conclusive,
     is_guard,
     is_plain_check,
     polarity,
-    verdict_under,
     word_verdict,
 )
-from harnesscheck.analyzer.vocabulary.roles import CONFIG
 from harnesscheck.analyzer.vocabulary.scores import SCORE, is_score_name
 from harnesscheck.analyzer.vocabulary.verdicts import (
     ASSERTIONS,
     CHECKER,
-    DISTANCE,
-    FLOOR,
     MACHINERY,
-    OPT_OUT,
     VOUCHING,
 )
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions, terms, words
@@ -74,7 +73,7 @@ def openings(program: Program) -> Iterator[Opening]:
                 if outcome is None and kind == "error" and isinstance(fallback.subject, Condition):
                     outcome = swallowed(program, fallback.subject)
                 if outcome is None and kind == "no key":
-                    outcome = _default_returned(program, fallback)
+                    outcome = default_returned(program, fallback)
                 if outcome:
                     yield _opening(program, fallback, outcome)
 
@@ -97,11 +96,6 @@ def _opening(program: Program, fallback: Fallback, outcome: Outcome) -> Opening:
         each.op in ("caught", "template") for each in outcome.effect.value.ancestors() if each.when is fallback.subject
     )
     return Opening(fallback, outcome, announced, certain and not (announced or explained or outcome.skipped))
-
-
-def _subject(fallback: Fallback) -> Value:
-    assert isinstance(fallback.subject, Value)
-    return fallback.subject
 
 
 def _always(program: Program, fallback: Fallback) -> bool:
@@ -128,7 +122,7 @@ _ANSWERS = _NOT_INSTALLED | terms(
 
 def _matters(program: Program, fallback: Fallback) -> bool:
     """A step whose success also passes outright is not the check."""
-    status = _subject(fallback)
+    status = fallback.missing
     if status.name in EXIT_STATUS_FIELDS and any(
         not each.passes for each in outcomes(program, what_if(program, status, 1))
     ):
@@ -196,6 +190,9 @@ def _skips_a_rejection(program: Program, fallback: Fallback, outcome: Outcome) -
 
 
 def _passes_unmeasured(program: Program, fallback: Fallback, outcome: Outcome) -> bool:
+    is_passed_over = any(skip.when and skip.when.test is fallback.subject for skip in fallback.scope.find("continue"))
+    if outcome.skipped and outcome.skipped.op == "raise" and not is_passed_over:
+        return False  # an optional field is validated where it is given
     asserted = (key for end in fallback.scope.returns for key in end.args[0].bare.keywords)
     if outcome.skipped and outcome.skipped.op == "update" and any(last_word(key) in ASSERTIONS for key in asserted):
         return True
@@ -213,7 +210,7 @@ def _is_an_assumed_verdict(program: Program, fallback: Fallback, outcome: Outcom
     worded = any(word_verdict(step.result) for step in outcome.effect.trail())
     is_parser = fallback.kind == "unrecognised" or mentions(fallback.scope.name, CHECKER | SCORE)
     is_read = fallback.kind == "unrecognised" or any(
-        user.name in ("group", "groups") for bind in _subject(fallback).users for user in bind.users
+        user.name in ("group", "groups") for bind in fallback.missing.users for user in bind.users
     )
     concludes = decides(program, outcome) or (
         is_score_name(outcome.name) and outcome.effect.value.scope is fallback.scope
@@ -222,7 +219,7 @@ def _is_an_assumed_verdict(program: Program, fallback: Fallback, outcome: Outcom
 
 
 def _is_needed_by_a_guard(program: Program, fallback: Fallback) -> bool:
-    test = _subject(fallback)
+    test = fallback.missing
     return is_guard(program, fallback.scope) or test.name == "which" or _chooses_a_default(test)
 
 
@@ -232,7 +229,7 @@ def _chooses_a_default(test: Value) -> bool:
 
 
 def _passes_without_the_file(program: Program, fallback: Fallback, outcome: Outcome) -> bool:
-    if is_guard(program, fallback.scope) or _subject(fallback).name == "which":
+    if is_guard(program, fallback.scope) or fallback.missing.name == "which":
         return _passes_outright(program, fallback, outcome)
     return _is_asserted_here(fallback, outcome)
 
@@ -265,117 +262,6 @@ def _passes_unchecked(program: Program, fallback: Fallback, outcome: Outcome) ->
     return (is_vouched or _passes_outright(program, fallback, outcome)) and _is_the_result(program, fallback, outcome)
 
 
-def _defaults_to_a_pass(program: Program, fallback: Fallback) -> bool:
-    lookup = _subject(fallback)
-    assert lookup.lookup
-    (owner, key), known = lookup.lookup, _default(program, lookup)
-    if mentions(name_of(owner), CONFIG):
-        return False
-    if _is_parsed(owner):
-        if known is False and polarity(key) is False:
-            return True
-        if is_score_name(key) and known in (1, 100):
-            return True
-    is_zero = known == 0 and not isinstance(known, bool)
-    if is_zero:
-        return key in EXIT_STATUS_FIELDS or mentions(key, DISTANCE) or _is_the_mark_to_beat(program, lookup)
-    return bool(known) and bool(verdict_under(key, known))
-
-
-def _default(program: Program, lookup: Value) -> Known:
-    default = default_of(lookup)
-    return Scenario(program, lookup.scope).value(default) if default else None
-
-
-def _is_the_mark_to_beat(program: Program, lookup: Value) -> bool:
-    return mentions(name_of(lookup.args[0]), FLOOR) and is_guard(program, lookup.scope)
-
-
-def _default_returned(program: Program, fallback: Fallback) -> Outcome | None:
-    """`return reply.get("approved", True)` gives a verdict, whatever the function is called."""
-    lookup = _subject(fallback)
-    key = name_of(lookup)
-    if not (lookup.lookup and _is_parsed(lookup.lookup[0]) and (polarity(key) is not None or is_score_name(key))):
-        return None
-    for effect in fallback.effects():
-        if effect.value.op == "return" and effect.value.scope is fallback.scope and is_check(fallback.scope):
-            return Outcome(True, effect, f"`{key}` is taken to be {show(_default(program, lookup))}", key)
-    return None
-
-
-def _is_parsed(owner: Value) -> bool:
-    """A reply or a report that was decoded here, so that nothing ensures its keys."""
-    return any(
-        each.op == "call" and (each.name == "loads" or mentions(each.name, _DECODING)) for each in owner.alternatives()
-    )
-
-
-_DECODING = terms("json parse")
-
-
-def _decides_by_default(program: Program, fallback: Fallback, outcome: Outcome) -> bool:
-    if _is_the_mark_to_beat(program, _subject(fallback)):
-        return outcome.effect.value.scope is fallback.scope
-    if outcome.effect.value.op == "compare":
-        return is_distance(outcome.effect) and "tolerance" in (
-            *words(outcome.name),
-            *words(name_of(outcome.effect.value.args[1])),
-        )
-    key = name_of(_subject(fallback))
-    return decides(program, outcome) and not mentions(key, DISTANCE) and (is_conclusive(key) or not outcome.skipped)
-
-
-def _is_needed_to_check(program: Program, fallback: Fallback) -> bool:
-    subject = _subject(fallback)
-    return _names_a_checker(subject) or _is_looked_up(subject) or _is_replaced_by_text(subject)
-
-
-def _names_a_checker(subject: Value) -> bool:
-    return is_checker(name_of(subject)) or (subject.bare.op == "call" and is_checker(subject.bare.name))
-
-
-def _is_looked_up(subject: Value) -> bool:
-    """The "found and bad" form: `entry is not None and entry.role == ...`."""
-    found = subject.bare
-    if found.op != "call" or found.name not in ("get", "next"):
-        return False
-    tests = (user for user in subject.users if user.op == "compare" and user.name == "is not")
-    return any(both.op == "and" for test in tests for both in test.users) and any(user.lookup for user in subject.users)
-
-
-def _is_replaced_by_text(subject: Value) -> bool:
-    """A rejected input becomes a literal, which may mean something to whoever gets it."""
-    if subject.bare.op != "call" or subject.bare.lookup:
-        return False
-    ends = (end for end in subject.scope.returns if end.args[0].op == "const" and end.args[0].name and end.when)
-    return any(end.when and end.when.test and subject in end.when.test.args for end in ends)
-
-
-def _passes_without_it(program: Program, fallback: Fallback, outcome: Outcome) -> bool:
-    subject = _subject(fallback)
-    if _is_replaced_by_text(subject):
-        return (
-            outcome.effect.value.op == "return"
-            and polarity(outcome.name) is True
-            and outcome.effect.result is True
-            and _is_a_wildcard(outcome.effect)
-        )
-    if _is_looked_up(subject):
-        return bool(outcome.skipped and outcome.skipped.name in REFUSALS)
-    # A checker that the caller may leave out is an opt-out, unless there is a flag for that beside it.
-    is_optional = all(each.op in ("param", "attr", "name") for each in subject.alternatives())
-    beside = (operand for step in outcome.effect.trail() if step.value.op == "or" for operand in step.value.args)
-    has_opt_out = any(mentions(name_of(operand), OPT_OUT) for operand in beside)
-    return not outcome.skipped and decides(program, outcome) and (has_opt_out or not is_optional)
-
-
-def _is_a_wildcard(effect: Effect) -> bool:
-    return any(
-        step.value.op == "compare" and step.value.name in ("in", "==") and step.result is True
-        for step in effect.trail()
-    )
-
-
 # For each kind: whether a fallback is worth following, and whether a pass that it leads to is a fault.
 _POLICY: dict[Kind, tuple[Callable[[Program, Fallback], bool], Callable[[Program, Fallback, Outcome], bool]]] = {
     "error": (_is_a_failure, _decides_after_failure),
@@ -387,6 +273,6 @@ _POLICY: dict[Kind, tuple[Callable[[Program, Fallback], bool], Callable[[Program
     "unmeasured": (_always, _passes_unmeasured),
     "unavailable": (_always, _passes_unchecked),
     "no file": (_is_needed_by_a_guard, _passes_without_the_file),
-    "no key": (_defaults_to_a_pass, _decides_by_default),
-    "none": (_is_needed_to_check, _passes_without_it),
+    "no key": (defaults_to_a_pass, decides_by_default),
+    "none": (is_needed_to_check, passes_without_it),
 }

@@ -158,7 +158,9 @@ def _is_measured(side: Value) -> bool:
 
 def _claims_a_match(program: Program, outcome: Outcome) -> bool:
     function = outcome.effect.value.scope
-    return outcome.effect.result is True and (decides(program, outcome) or is_plain_check(function))
+    return outcome.effect.result is True and (
+        decides(program, outcome) or is_plain_check(function) or polarity(function.name) is True
+    )
 
 
 def empty_answers(program: Program) -> Iterator[Vacuity]:

@@ -37,7 +37,7 @@ PASSING = terms(
 )
 FAILING = terms(
     "fail failed failure reject rejected deny denied block blocked incorrect error errored invalid unsafe abort "
-    "unknown inconclusive not no skipped skip"
+    "unknown inconclusive unresolved not no skipped skip"
 )
 
 # How a result object is made: `Result.ok()`, `PermissionResultAllow()`, `FailResult(...)`.
@@ -50,7 +50,7 @@ GATE_COMMAND = terms("gate gates gating guard verify regression regressions leak
 # Something that does the checking, so that without it nothing is checked.
 CHECKER = terms("judge grader verifier validator checker guard guardrail verdict judgement judgment")
 # What a check has to fetch before it can judge.
-NEEDED = terms("reply response completion client llm baseline")
+NEEDED = terms("reply response completion client llm baseline expected")
 # A measure of which less is better, so that zero passes any tolerance.
 DISTANCE = terms("dist distance error err delta diff difference deviation drift gap loss divergence regression drop")
 # What a check holds under a ceiling, so that zero passes it.
@@ -84,7 +84,10 @@ REQUIREMENTS = terms(
 # A yes-or-no function with one of these asks what to do or what is there, and not whether something is good.
 ASKS_OTHERWISE = terms("should needs need requires has contains exists enabled")
 # Collections of what a run or a judge has produced. With none of them, nothing was seen to pass.
-OBSERVED = terms("results outcomes statuses scores marks grades judgements judgments evaluations rewards trials claims")
+OBSERVED = terms(
+    "results outcomes statuses scores marks grades judgements judgments evaluations rewards trials claims "
+    "scored graded judged"
+)
 # What an answer has to contain or do.
 EXPECTED = terms("expected required keywords gold must")
 # Counts in a test report: of what went wrong, and of what shows that anything ran.

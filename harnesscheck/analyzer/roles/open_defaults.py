@@ -1,0 +1,138 @@
+"""Which defaults for a missing key, and which Nones, let something through a guard."""
+
+from harnesscheck.analyzer.fallbacks import Fallback, default_of
+from harnesscheck.analyzer.flow.constants import Known, show
+from harnesscheck.analyzer.flow.scenario import Scenario
+from harnesscheck.analyzer.flow.what_if import Effect
+from harnesscheck.analyzer.libraries import EXIT_STATUS_FIELDS
+from harnesscheck.analyzer.outcomes import Outcome, decides, is_distance
+from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.roles.guard_sites import REFUSALS, is_checker
+from harnesscheck.analyzer.spelling import name_of
+from harnesscheck.analyzer.values import Value
+from harnesscheck.analyzer.verdicts import (
+    is_check,
+    is_conclusive,
+    is_guard,
+    polarity,
+    verdict_under,
+)
+from harnesscheck.analyzer.vocabulary.roles import CONFIG
+from harnesscheck.analyzer.vocabulary.scores import is_score_name
+from harnesscheck.analyzer.vocabulary.verdicts import (
+    DISTANCE,
+    FLOOR,
+    OPT_OUT,
+)
+from harnesscheck.analyzer.vocabulary.words import mentions, terms, words
+
+
+def defaults_to_a_pass(program: Program, fallback: Fallback) -> bool:
+    lookup = fallback.missing
+    assert lookup.lookup
+    (owner, key), known = lookup.lookup, _default(program, lookup)
+    if mentions(name_of(owner), CONFIG):
+        return False
+    if _is_parsed(owner):
+        if known is False and polarity(key) is False:
+            return True
+        if is_score_name(key) and known in (1, 100):
+            return True
+    is_zero = known == 0 and not isinstance(known, bool)
+    if is_zero:
+        return key in EXIT_STATUS_FIELDS or mentions(key, DISTANCE) or _is_the_mark_to_beat(program, lookup)
+    return bool(known) and bool(verdict_under(key, known))
+
+
+def _default(program: Program, lookup: Value) -> Known:
+    default = default_of(lookup)
+    return Scenario(program, lookup.scope).value(default) if default else None
+
+
+def _is_the_mark_to_beat(program: Program, lookup: Value) -> bool:
+    return mentions(name_of(lookup.args[0]), FLOOR) and is_guard(program, lookup.scope)
+
+
+def default_returned(program: Program, fallback: Fallback) -> Outcome | None:
+    """`return reply.get("approved", True)` gives a verdict, whatever the function is called."""
+    lookup = fallback.missing
+    key = name_of(lookup)
+    if not (lookup.lookup and _is_parsed(lookup.lookup[0]) and (polarity(key) is not None or is_score_name(key))):
+        return None
+    for effect in fallback.effects():
+        if effect.value.op == "return" and effect.value.scope is fallback.scope and is_check(fallback.scope):
+            return Outcome(True, effect, f"`{key}` is taken to be {show(_default(program, lookup))}", key)
+    return None
+
+
+def _is_parsed(owner: Value) -> bool:
+    """A reply or a report that was decoded here, so that nothing ensures its keys."""
+    return any(
+        each.op == "call" and (each.name == "loads" or mentions(each.name, _DECODING)) for each in owner.alternatives()
+    )
+
+
+_DECODING = terms("json parse")
+
+
+def decides_by_default(program: Program, fallback: Fallback, outcome: Outcome) -> bool:
+    if _is_the_mark_to_beat(program, fallback.missing):
+        return outcome.effect.value.scope is fallback.scope
+    if outcome.effect.value.op == "compare":
+        return is_distance(outcome.effect) and "tolerance" in (
+            *words(outcome.name),
+            *words(name_of(outcome.effect.value.args[1])),
+        )
+    key = name_of(fallback.missing)
+    return decides(program, outcome) and not mentions(key, DISTANCE) and (is_conclusive(key) or not outcome.skipped)
+
+
+def is_needed_to_check(program: Program, fallback: Fallback) -> bool:
+    subject = fallback.missing
+    return _names_a_checker(subject) or _is_looked_up(subject) or _is_replaced_by_text(subject)
+
+
+def _names_a_checker(subject: Value) -> bool:
+    return is_checker(name_of(subject)) or (subject.bare.op == "call" and is_checker(subject.bare.name))
+
+
+def _is_looked_up(subject: Value) -> bool:
+    """The "found and bad" form: `entry is not None and entry.role == ...`."""
+    found = subject.bare
+    if found.op != "call" or found.name not in ("get", "next"):
+        return False
+    tests = (user for user in subject.users if user.op == "compare" and user.name == "is not")
+    return any(both.op == "and" for test in tests for both in test.users) and any(user.lookup for user in subject.users)
+
+
+def _is_replaced_by_text(subject: Value) -> bool:
+    """A rejected input becomes a literal, which may mean something to whoever gets it."""
+    if subject.bare.op != "call" or subject.bare.lookup:
+        return False
+    ends = (end for end in subject.scope.returns if end.args[0].op == "const" and end.args[0].name and end.when)
+    return any(end.when and end.when.test and subject in end.when.test.args for end in ends)
+
+
+def passes_without_it(program: Program, fallback: Fallback, outcome: Outcome) -> bool:
+    subject = fallback.missing
+    if _is_replaced_by_text(subject):
+        return (
+            outcome.effect.value.op == "return"
+            and polarity(outcome.name) is True
+            and outcome.effect.result is True
+            and _is_a_wildcard(outcome.effect)
+        )
+    if _is_looked_up(subject):
+        return bool(outcome.skipped and outcome.skipped.name in REFUSALS)
+    # A checker that the caller may leave out is an opt-out, unless there is a flag for that beside it.
+    is_optional = all(each.op in ("param", "attr", "name") for each in subject.alternatives())
+    beside = (operand for step in outcome.effect.trail() if step.value.op == "or" for operand in step.value.args)
+    has_opt_out = any(mentions(name_of(operand), OPT_OUT) for operand in beside)
+    return not outcome.skipped and decides(program, outcome) and (has_opt_out or not is_optional)
+
+
+def _is_a_wildcard(effect: Effect) -> bool:
+    return any(
+        step.value.op == "compare" and step.value.name in ("in", "==") and step.result is True
+        for step in effect.trail()
+    )
