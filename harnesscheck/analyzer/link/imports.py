@@ -49,7 +49,8 @@ class Importer:
         if parts[0] in sys.stdlib_module_names:
             return None
         roots = [root for root in self._roots.get(parts[0], ()) if self._on_path(root, parts[0], importer)]
-        roots.sort(key=lambda root: (-len(posixpath.commonpath([root, importer])), root.count("/")))
+        if len(roots) > 1:
+            roots.sort(key=lambda root: (-len(posixpath.commonpath([root, importer])), root.count("/")))
         for root in roots:
             if self.exists(location := posixpath.join(root, *parts)):
                 return location

@@ -51,7 +51,8 @@ def is_read_whole(program: Program, cls: Scope) -> bool:
         return True
     # Any one place settles it, and the likeliest are those that know the class.
     knowing = [*family, *program.scopes_with("import", *(each.name for each in family))]
-    modules = dict.fromkeys([*(each.module for each in knowing), *program.modules])
+    serialising = program.scopes_with("call", "asdict", "model_dump", "model_dump_json")
+    modules = dict.fromkeys([*(each.module for each in (*knowing, *serialising)), *program.modules])
     return any(not family.isdisjoint(_taken_whole(program, module)) for module in modules)
 
 

@@ -9,6 +9,7 @@ from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.values import Condition, Scope, Value
 from harnesscheck.analyzer.vocabulary.settings import POPULATION, RESTRICTED, is_incidental
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions
+from harnesscheck.analyzer.wiring.arguments import parameter_names
 
 _WHOLESALE = 8  # a call that passes on so many parameters by name means to pass them all
 
@@ -26,9 +27,8 @@ def ignoring_modes(program: Program) -> Iterator[IgnoringMode]:
     for flag in flags(program):
         if last_word(flag.dest) in POPULATION and _is_for_every_mode(flag):
             yield from _modes_without(program, flag)
-    labelled = set(program.names("label"))
-    for scope in program.scopes_with("label", *labelled.intersection(program.names("param")), "**"):
-        if len(scope.parameters) > _WHOLESALE:
+    for scope, names in parameter_names(program).items():
+        if len(names) >= _WHOLESALE and len(scope.parameters) > _WHOLESALE:
             yield from _delegations(program, scope)
 
 

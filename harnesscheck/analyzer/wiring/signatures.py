@@ -28,9 +28,10 @@ class Misfit(NamedTuple):
 
 def misfits(program: Program) -> Iterator[Misfit]:
     """A call is resolved only if it does not fit some function of its name."""
+    calling = program.code.index("call")
     for name, signatures in _signatures_by_name(program).items():
         fits: dict[object, bool] = {}
-        for call in program.find("call", name):
+        for call in (each for scope in calling[name] for each in scope.find("call", name)):
             if name in _BUILTIN_METHODS and call.receiver and not call.receiver.is_self:
                 continue
             shape = len(call.args), call.labels
@@ -60,10 +61,19 @@ def refuses(links: Links, call: Value, keyword: str) -> bool:
 
 def _misfit(program: Program, call: Value) -> Misfit | None:
     """Every function that the call may run has to refuse it."""
+    if any(map(_is_opaque, call.args[0].alternatives())):
+        return None
     problems = [_problem(call, each) for each in _signatures_of(program.links, call)]
     if problems and all(problems) and _is_certain(program, call.args[0]):
         return Misfit(program.links.outgoing(call)[0], problems[0])
     return None
+
+
+def _is_opaque(value: Value) -> bool:
+    """What can never be certain is not worth resolving."""
+    if value.op == "param":
+        return not (value.is_self or value.annotation)
+    return value.op not in ("const", "def", "class", "import", "name", "attr", "call")
 
 
 def _signatures_of(links: Links, call: Value) -> list[Signature]:
@@ -139,8 +149,9 @@ def _signature(links: Links, callee: Scope, bound: bool) -> Signature | None:
         return _fields_signature(links, callee)
     if any(name.rpartition(".")[2] not in _KEEP_SIGNATURE for name in callee.decorators):
         return None
-    kinds = {each.const[0] for each in callee.parameters}
-    listed = [each for each in callee.parameters[bound:] if each.const[0] not in "**"]
+    parameters = callee.parameters
+    kinds = {each.const[0] for each in parameters}
+    listed = [each for each in parameters[bound:] if each.const[0] not in "**"]
     return Signature(
         tuple(each.name for each in listed if each.const[0] != "keyword"),
         frozenset(each.name for each in listed if each.const[0] != "positional"),

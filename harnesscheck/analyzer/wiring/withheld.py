@@ -11,7 +11,9 @@ from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.shipped_settings import settings_files
 from harnesscheck.analyzer.spelling import name_of, place, spell
 from harnesscheck.analyzer.values import Scope, Value
+from harnesscheck.analyzer.vocabulary.roles import CONFIG
 from harnesscheck.analyzer.vocabulary.settings import is_consequential, is_incidental, is_telling, varies_by_call
+from harnesscheck.analyzer.vocabulary.words import mentions
 from harnesscheck.analyzer.wiring.arguments import (
     RUNNERS,
     Omission,
@@ -44,7 +46,7 @@ def _of_own_options(program: Program) -> Iterator[Omission]:
     taken = names_taken(program)
     for call in _calls_sharing_a_name(program):
         names = taken.get(called_name(call), set()).difference(call.labels)
-        for own in parameters_in_reach(call.scope):
+        for own in parameters_in_reach(call.scope) if names else ():
             if own.name in names and own not in call.args and _may_be_owed(own, call):
                 link = written_link(program, call)
                 if link and (parameter := left_to_default(program, link, own.name)):
@@ -57,10 +59,10 @@ def _calls_sharing_a_name(program: Program) -> Iterator[Value]:
     """Chosen from the index: the caller, and something of the name that it calls, have a parameter in common."""
     taken, own = names_taken(program), parameter_names(program)
     for name, callers in program.code.index("call").items():
-        is_indirect = name in RUNNERS or name == "cls"
-        for caller in callers if is_indirect or name in taken else ():
-            mine = (own[each] for each in (caller, caller.parent) if each in own and each.kind == "function")
-            if any(is_indirect or not each.isdisjoint(taken[name]) for each in mine):
+        is_indirect, names = name in RUNNERS or name == "cls", taken.get(name, set())
+        for caller in callers if is_indirect or names else ():
+            around = own.get(caller.parent, ()) if caller.parent and caller.parent.kind == "function" else ()
+            if is_indirect or not (names.isdisjoint(own.get(caller, ())) and names.isdisjoint(around)):
                 yield from caller.find("call", name)
 
 
@@ -68,8 +70,9 @@ def _may_be_owed(own: Value, call: Value) -> bool:
     """What can be told before the call is resolved."""
     if own.is_self or own.const[0] in "**" or is_incidental(own.name) or _is_discarded(own):
         return False
+    is_option = bool(own.default) or is_consequential(own.name)
     is_passed = any(user.op == "call" and called_name(user) == called_name(call) for user in own.users)
-    return is_passed or is_consequential(own.name) or bool(own.default and (is_retry(call) or only_labels(own)))
+    return is_passed or is_telling(own.name) or (is_option and (is_retry(call) or only_labels(own)))
 
 
 def _is_discarded(parameter: Value) -> bool:
@@ -112,8 +115,8 @@ def _of_holders(program: Program) -> Iterator[Omission]:
     for title, names in names_taken(program).items():
         telling = sorted(filter(is_telling, names))
         for call in program.find("call", title) if telling else ():
-            wanted = [name for name in telling if name not in call.labels]
             reads = [each.bare for each in call.args[1:] if each.bare.lookup and name_of(each.bare) in names]
+            wanted = [name for name in telling if name not in call.labels] if reads and "**" not in call.labels else []
             is_near = (_reads(call.scope, name) or (call.scope.module, name) in declared for name in wanted)
             is_promising = len(reads) > 1 or (reads and any(is_near))
             if wanted and is_promising and (link := written_link(program, call)):
@@ -141,11 +144,11 @@ def _held(program: Program, call: Value, filled: list[Draw], name: str) -> Value
             return read if is_setting(program, Draw(holder, name, read)) else None
     if not all(map(only_labels, reads)):
         return None
-    declaration = declaration_of(program, holder, name)
     if len(filled) < 2:  # enough for a flag that is recorded with all the rest, and that nothing reads by name
         is_recorded = call.scope.module.find("call", "vars") and not program.scopes_with("attr", name)
-        return declaration if is_recorded and name not in program.names("const") else None
-    if declaration:
+        return declaration_of(program, holder, name) if is_recorded and name not in program.names("const") else None
+    is_holder = holder.is_self or mentions(f"{name_of(holder)} {holder.annotation}", CONFIG)
+    if is_holder and (declaration := declaration_of(program, holder, name)):
         return declaration
     keys = {name, *(each.key for each in filled)}
     is_unread = name not in program.names("const") and filled[0].read.op != "attr"
@@ -168,7 +171,8 @@ def _of_labels(program: Program) -> Iterator[Omission]:
     for name in sorted(titles.keys() & program.names("attr")):
         reading = {scope.module for scope in program.code.index("attr")[name]}
         for scope in (each for each in program.scopes_with("call", *titles[name]) if each.module in reading):
-            if not scope.find("param", name) and (source := unapplied(program, scope, name)):
+            is_named = labelling_reads(program, (scope.module, name)) and not scope.find("param", name)
+            if is_named and (source := unapplied(program, scope, name)):
                 for link, parameter in omitting(program, scope, name):
                     yield Omission(parameter, link, "parameter", source, {})
 
