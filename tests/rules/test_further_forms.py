@@ -8,6 +8,20 @@ import pytest
 import harnesscheck
 
 FORMS = {
+    "error-as-score: a handler that says the grading failed": """
+        def collect(future, task):
+            try:
+                return future.result(timeout=60)
+            except Exception as problem:
+                return Grade(task, score=0.0, notes=f"Grading failed: {problem}"<<||, error=True>>)
+        from dataclasses import dataclass
+        @dataclass
+        class Grade:
+            task: str
+            score: float
+            notes: str
+            error: bool = False
+        """,
     "loose-match: the reference anywhere in a tidied prediction": """
         def process_results(doc, results):
             pred = results[0].strip().lower()

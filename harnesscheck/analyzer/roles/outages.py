@@ -84,11 +84,21 @@ def outages(program: Program) -> Iterator[Outage]:
         yield from _of_responses(scope)
     for process in processes(program):
         yield from _of_process(process)
+    yield from _admitted(program)
     named = [name for name in program.names("const") if "reward" in name or "verifier" in name]
     testing = set(program.scopes_with("call", "exists", "isfile", "is_file"))
     for scope in program.scopes_with("const", *named) if named else ():
         yield from _of_reward_files(program, scope) if scope in testing else ()
         yield from _of_defaults(scope)
+
+
+def _admitted(program: Program) -> Iterator[Outage]:
+    """An arm whose own message says that the judge or the grader failed."""
+    messages = [name for name in program.names("const") if " " in name and vocabulary.JUDGE_FAILED.search(name)]
+    for message in program.find("const", *messages) if messages else ():
+        arm = message.when
+        if arm and (arm.kind == "except" or absences_under(arm)):
+            yield Outage(arm, "the grading itself fails", message)
 
 
 def _handlers_around(value: Value) -> list[Condition]:

@@ -1,5 +1,6 @@
 """Words for scores, and for what is scored."""
 
+import re
 from functools import lru_cache
 
 from harnesscheck.analyzer.vocabulary.words import terms, words
@@ -69,6 +70,10 @@ UNFINISHED = BROKE | terms("failed failure cancelled canceled aborted invalid in
 FINISHED = terms("ok success successful succeeded completed complete finished done scored valid")
 SERVICE = terms("connection connect api rate http request docker sandbox service authentication")  # in an exception
 SANDBOX = terms("container containers sandbox")
+JUDGE_FAILED = re.compile(
+    r"\b(judge|judging|grader|grading)( \w+){0,2} (failed|error|timed out)|\b(error|failed) (\w+ ){0,2}(judg|grading)",
+    re.I,
+)
 MARKER = BROKE | terms("status failed failure failures fallback infra invalid valid skipped unscored parsed ok success")
 # One word of each makes a tally of what a mean lost: `n_missing`, `error_rate`.
 LOST = BROKE | terms("missing skipped dropped excluded invalid unscored unparsed failures valid scored")
