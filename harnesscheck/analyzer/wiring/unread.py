@@ -19,7 +19,6 @@ from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.vocabulary.roles import CONFIG
 from harnesscheck.analyzer.vocabulary.settings import (
     ENDPOINT,
-    PACE,
     PREPARES,
     is_consequential,
     is_incidental,
@@ -69,9 +68,7 @@ def _was_meant_to_act(setting: Unread) -> bool:
         return False
     if any(end.name in MAKES_FOLDER for end in setting.ends):
         return not any(mentions(end.scope.name, PREPARES) for end in setting.ends)
-    return (not is_incidental(setting.name) or mentions(setting.name, PACE)) and (
-        not shown or is_consequential(setting.name)
-    )
+    return not is_incidental(setting.name) and (not shown or is_consequential(setting.name))
 
 
 def _flags(program: Program) -> Iterator[Unread]:
