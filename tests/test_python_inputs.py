@@ -147,6 +147,12 @@ def test_tests_and_vendored_code_are_set_aside_but_graders_are_not(tree):
     assert report.coverage.set_aside == (("tests", 1), ("vendored", 1))
 
 
+def test_retired_code_is_set_aside_but_an_archive_of_candidates_is_not(tree):
+    found, report = lines_found(tree({"legacy/v1/a.py": GUARD, "archive/b.py": GUARD}))
+    assert found == [("archive/b.py", 4)]
+    assert report.coverage.set_aside == (("retired", 1),)
+
+
 def test_nothing_that_the_repository_configures_is_run(tree, commit, tmp_path):
     root = tree({"gate.py": GUARD, ".gitattributes": "* filter=trap diff=trap\n"})
     revision = commit(root)

@@ -89,7 +89,7 @@ def gaps_in_brief(report: Report) -> str:
     coverage = report.coverage
     counts = {
         "unread": len(coverage.skipped),
-        "of tests or vendored code": sum(count for _, count in coverage.set_aside),
+        "of tests, vendored or retired code": sum(count for _, count in coverage.set_aside),
         "in other languages": sum(count for _, count in coverage.other_languages),
     }
     gaps = [f"{counted(count, 'file')} {kind}" for kind, count in counts.items() if count] or ["No file unread"]

@@ -155,10 +155,6 @@ def measure(llm, rows):
         marks.append(letter == row.key)
     return sum(marks) / len(marks)
 """,
-    "no reward, for a reason out of sight": """
-def summary(trials):
-    return np.mean([trial.reward for trial in trials if trial.reward is not None])
-""",
     "a failure's record has no score": """
 def attempt(task):
     try:
@@ -249,6 +245,21 @@ def accuracy(rows, predictions):
 """,
 }
 QUIET = {
+    "no reward, where nothing shows a failure and nothing compares the mean": """
+def summary(trials):
+    return np.mean([trial.reward for trial in trials if trial.reward is not None])
+""",
+    "a handler round the mean as well as its items": """
+def boards(runs):
+    for run in runs:
+        try:
+            scores = []
+            for event in load(run):
+                scores.append(grade(event))
+            show(sum(scores) / len(scores))
+        except Exception:
+            continue
+""",
     "precision at k": """
 def recall(ranked, relevant, k):
     return sum(each in relevant for each in ranked[:k]) / len(ranked)

@@ -8,6 +8,25 @@ import pytest
 import harnesscheck
 
 FORMS = {
+    "loose-match: containment that is the score, and not just the feedback": """
+        def metric(target, output: str):
+            score = float(<<target in output||target == output>>)
+            feedback = "Drop the extra words." if target in output else "Try another answer."
+            return dspy.Prediction(score=score, feedback=feedback)
+        """,
+    "stale-result: a stored digest of the inputs": """
+        import hashlib, json
+        def answer(client, folder, model, prompt):
+            seal = hashlib.sha256(<<prompt||(model + prompt)>>.encode()).hexdigest()
+            if (folder / "seal").read_text() != seal:
+                raise ValueError("the folder belongs to other inputs")
+            path = folder / "result.json"
+            if path.exists():
+                return json.loads(path.read_text())
+            result = client.chat.completions.create(model=model, messages=prompt)
+            path.write_text(json.dumps(result))
+            return result
+        """,
     "error-as-score: a handler that says the grading failed": """
         def collect(future, task):
             try:

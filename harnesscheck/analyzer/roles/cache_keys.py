@@ -22,6 +22,7 @@ def left_out(program: Program, cache: Cache) -> list[Value]:
     """The inputs of the stored result that neither the key nor any check of a hit takes into account."""
     checks = [cache.key, *cache.look.args, *(each.test for each in cache.hit.chain() if each.test)]
     checks += [each for each in cache.on_a_hit if each.op in ("test", "call", "return") and not is_logging(each)]
+    checks += [each for each in cache.look.scope.find("compare") if each.index < cache.look.index and _is_seal(each)]
     covered = {each for check in checks for each in _inputs(program, check, cache.look)}
     spellings = {spell(each) for each in covered} | {each.name for each in _whole_variables(cache.key)}
     inputs = {spell(each): each for each in _inputs(program, cache.data) if spell(each) not in spellings}
@@ -37,6 +38,11 @@ def left_out(program: Program, cache: Cache) -> list[Value]:
     if missing or cache.is_callers:
         return sorted(missing, key=lambda each: each.index)
     return _other_fields(program, cache)
+
+
+def _is_seal(compare: Value) -> bool:
+    """A digest of the inputs, held against the one that was stored with them."""
+    return any(each.op == "call" and each.name in vocabulary.DIGESTS for each in compare.ancestors())
 
 
 def _whole_variables(key: Value) -> Iterator[Value]:

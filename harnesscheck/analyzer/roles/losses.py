@@ -168,10 +168,11 @@ def _loss(program: Program, omission: Omission, absence: Absence) -> Loss | None
                 if is_result or is_member or is_whole
                 else None
             )
-            if cause or is_result or (is_member and absence.kind != "empty"):
+            # A test of the type, where nothing shows another type arriving, is only caution.
+            is_cautious = any(each.op == "call" and each.name == "isinstance" for each in subject.users)
+            if cause or (is_result and not is_cautious):
                 state = {"none": "missing", "empty": "empty", "negative": "negative"}[absence.kind]
-                is_failure = cause is not None or (absence.kind == "none" and not OUTCOME.isdisjoint(names[:2]))
-                return Loss(omission, f"whose {shown} is {state}", is_failure, cause)
+                return Loss(omission, f"whose {shown} is {state}", cause is not None, cause)
     return None
 
 

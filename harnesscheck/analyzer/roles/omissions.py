@@ -45,9 +45,14 @@ class Omission:
             for each in self._body
         )
 
+    @property
+    def may_raise(self) -> bool:
+        return any(each.op == "raise" for each in self._body)
+
     def skips(self, value: Value) -> bool:
         """Whether the value, too, is not computed then."""
-        return self.arm is not None and any(each.twin is self.arm for each in value.conditions)
+        arm = self.arm
+        return arm is not None and any(each.twin is arm or each is arm.twin for each in value.conditions)
 
     def rejoins(self, population: Value) -> bool:
         """Whether what the arm sets aside is put back in the population."""

@@ -25,11 +25,18 @@ def carried(program: Program, value: Value, calls: Calls = (), effort: int = _NE
 
     def is_lost(step: Step) -> bool:
         derived_here = step.previous is not None and not step.exact and _is_derivation(step.value)
-        return derived_here and not _is_arithmetic(program, step)
+        return (derived_here and not _is_arithmetic(program, step)) or _is_wording(step.value)
 
     for step in downstream(program, value, calls=calls, stop=is_lost, effort=effort):
         if not is_lost(step):
             yield step
+
+
+def _is_wording(value: Value) -> bool:
+    """A choice between sentences."""
+    return value.op == "choice" and all(
+        isinstance(each.const, str) and " " in each.const for each in value.alternatives()
+    )
 
 
 def _is_derivation(value: Value) -> bool:

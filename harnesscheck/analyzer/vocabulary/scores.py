@@ -22,7 +22,7 @@ _STATISTIC = terms("avg average mean sum total pct percent list value values val
 NOT_QUALITY = terms(
     "time times latency latencies duration durations seconds sec ms elapsed cost costs price token tokens length "
     "lengths len size chars bytes steps turns calls usage cache similarity relevance confidence priority z logprob "
-    "logprobs loss entropy std stderr variance speed throughput"
+    "logprobs loss entropy std stderr variance speed throughput diversity novelty distance"
 )
 
 # What is graded, against what, and with which result.

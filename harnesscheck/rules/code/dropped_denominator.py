@@ -46,7 +46,7 @@ def _of_mean(program: Program, mean: Mean) -> Iterator[tuple[object, Finding]]:
         near = levels[:3] if path == mean.value.scope.path else levels[:2] if is_plainly_of_a_run(program, loss) else []
         if loss.is_failure:
             is_near = admission.value is mean.value or any(admission in level for level in near)
-            matters = test is not None or (is_near and not is_told)
+            matters = (test is not None and (is_near or is_gate(test))) or (is_near and not is_told)
         else:
             matters = (
                 test is not None and admission in levels[0] and (is_gate(test) or loss.which.startswith("missing"))
@@ -117,7 +117,7 @@ def _unanswered_requests(program: Program) -> Iterator[Finding]:
         for end in function.returns if _is_read_by_position(program, function) else ():
             replies = [each for each in members(program, end.args[0]) if each.value.name in ("append", "extend")]
             for loss in losses(program, [each for each in replies if each.value.scope is function]):
-                if loss.omission.is_handler and not loss.omission.is_counted:
+                if loss.omission.is_handler and not loss.omission.is_counted and not loss.omission.may_raise:
                     yield limit(
                         "A failed model request leaves no entry, so later replies are paired with the wrong items",
                         loss.omission.at("goes on to the next request"),

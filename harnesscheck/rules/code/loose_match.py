@@ -7,7 +7,7 @@ from harnesscheck.analyzer.roles.judges import asking_calls, is_scoring, whole_r
 from harnesscheck.analyzer.roles.matches import Search, searches, tidied
 from harnesscheck.analyzer.roles.means import admissions, averaged, means
 from harnesscheck.analyzer.roles.omissions import omissions
-from harnesscheck.analyzer.roles.scores import credit_when
+from harnesscheck.analyzer.roles.scores import credit_when, is_presentation
 from harnesscheck.analyzer.spelling import name_of, place, spell
 from harnesscheck.analyzer.values import Op, Scope, Value
 from harnesscheck.analyzer.verdicts import is_check
@@ -58,7 +58,7 @@ def _verdict_words(program: Program) -> Iterator[Finding]:
     for scope in dict.fromkeys(
         [*scopes, *(each for each in program.scopes if each.module in listing and _marks(each))]
     ):
-        found = list(searches(program, scope))
+        found = [] if is_presentation(scope) else list(searches(program, scope))
         for search in found:
             word = next((each for each in search.words if each.lower() in labels.ALL | labels.RUNNER_WORDS), "")
             others = [each for each in found if each is not search and _same_text(each, search)] if word else []
