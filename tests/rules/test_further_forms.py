@@ -15,11 +15,15 @@ FORMS = {
             return dspy.Prediction(score=score, feedback=feedback)
         """,
     "stale-result: a stored digest of the inputs": """
-        import hashlib, json
-        def answer(client, folder, model, prompt):
+        import hashlib, json, pathlib
+        def answer(client, ticket, model, prompt):
+            folder = pathlib.Path("cache") / ticket
             seal = hashlib.sha256(<<prompt||(model + prompt)>>.encode()).hexdigest()
-            if (folder / "seal").read_text() != seal:
-                raise ValueError("the folder belongs to other inputs")
+            if (folder / "seal").exists():
+                if (folder / "seal").read_text() != seal:
+                    raise ValueError("the folder belongs to other inputs")
+            else:
+                (folder / "seal").write_text(seal)
             path = folder / "result.json"
             if path.exists():
                 return json.loads(path.read_text())
