@@ -7,13 +7,18 @@ from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.quotes.locate import Placement
 from harnesscheck.analyzer.records.audit import Audit
 from harnesscheck.analyzer.records.wiring import Wiring
+from harnesscheck.analyzer.workers import analysing
 from harnesscheck.api.review import review_program
 from harnesscheck.reports.text import counted
+from harnesscheck.rules.claims.acknowledging import acknowledge, stale
+from harnesscheck.rules.claims.claim import claim_findings, decide, undecided, unknown_roles
+from harnesscheck.types.claims import ClaimResult
 from harnesscheck.types.declared import Declared
 from harnesscheck.types.findings import Finding, Level
 from harnesscheck.types.graph import Graph
 from harnesscheck.types.records import DERIVED, Quote, QuoteResult, RecordEvidence
 from harnesscheck.types.report import Coverage, Report, Skipped
+from harnesscheck.types.suppressed import Suppressed
 
 
 def review_source(audit: Audit, declared: Declared, *, cache: bool, with_graph: bool = False) -> tuple[Program, Report]:
@@ -25,6 +30,26 @@ def review_source(audit: Audit, declared: Declared, *, cache: bool, with_graph: 
     audit.wiring = Wiring(review.graph if review.graph and audit.records.dialect != "plain" else Graph())
     audit.source_findings = review.findings
     return program, review
+
+
+def audited_claims(
+    program: Program | None, declared: Declared, audit: Audit, findings: list[Finding]
+) -> tuple[tuple[ClaimResult, ...], list[Finding], tuple[Suppressed, ...]]:
+    """Decides the claims. A finding that contradicts a record is a blocker whoever acknowledges it."""
+    if not declared:
+        return (), findings, ()
+
+    if program is None:
+        results = tuple(undecided(claim, "there is no source to decide it on") for claim in declared.claims)
+        return results, [*findings, *claim_findings(declared.claims, results)], ()
+    with analysing():
+        results = tuple(decide(program, claim, audit.records.records) for claim in declared.claims)
+    limits, accepted = acknowledge(
+        program, (each for each in findings if each.level is Level.LIMIT), declared.acknowledged
+    )
+    blockers = [each for each in findings if each.level is Level.BLOCKER]
+    unused = [*stale(program, audit.source_findings, declared.acknowledged), *unknown_roles(program, declared)]
+    return results, [*blockers, *claim_findings(declared.claims, results), *limits, *unused], tuple(accepted)
 
 
 def with_unread(

@@ -4,22 +4,15 @@ import os
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from harnesscheck.analyzer.program import Program
-from harnesscheck.analyzer.workers import analysing
 from harnesscheck.rules.registry import built_in
 from harnesscheck.sources.snapshot import LARGEST_FILE, TOO_LARGE, MemorySnapshot, Snapshot
-from harnesscheck.types.claims import ClaimResult
 from harnesscheck.types.declared import CLAIMS_FILE, Declared
 from harnesscheck.types.errors import HarnesscheckError, UnreadableError
-from harnesscheck.types.findings import Finding, Level
+from harnesscheck.types.findings import Level
 from harnesscheck.types.report import Report
 from harnesscheck.types.spelling import did_you_mean
-from harnesscheck.types.suppressed import Suppressed
-
-if TYPE_CHECKING:
-    from harnesscheck.analyzer.records.audit import Audit
 
 ClaimsFile = str | os.PathLike[str] | None
 _MISNAMED = ("harnesscheck.yml", ".harnesscheck.yaml", ".harnesscheck.yml")
@@ -57,28 +50,6 @@ def with_claims(program: Program, report: Report, declared: Declared, ran: Colle
     findings = (*claim_findings(declared.claims, results), *kept, *unused, *unknown_roles(program, declared))
     ordered = tuple(sorted(findings, key=lambda each: each.level is not Level.BLOCKER))
     return replace(report, findings=ordered, claims=results, suppressed=(*report.suppressed, *accepted))
-
-
-def audited_claims(
-    program: Program | None, declared: Declared, audit: "Audit", findings: list[Finding]
-) -> tuple[tuple[ClaimResult, ...], list[Finding], tuple[Suppressed, ...]]:
-    """As `with_claims`, for a record set. A finding that contradicts a record is a blocker whoever acknowledges it."""
-    if not declared:
-        return (), findings, ()
-    from harnesscheck.rules.claims.acknowledging import acknowledge, stale
-    from harnesscheck.rules.claims.claim import claim_findings, decide, undecided, unknown_roles
-
-    if program is None:
-        results = tuple(undecided(claim, "there is no source to decide it on") for claim in declared.claims)
-        return results, [*findings, *claim_findings(declared.claims, results)], ()
-    with analysing():
-        results = tuple(decide(program, claim, audit.records.records) for claim in declared.claims)
-    limits, accepted = acknowledge(
-        program, (each for each in findings if each.level is Level.LIMIT), declared.acknowledged
-    )
-    blockers = [each for each in findings if each.level is Level.BLOCKER]
-    unused = [*stale(program, audit.source_findings, declared.acknowledged), *unknown_roles(program, declared)]
-    return results, [*blockers, *claim_findings(declared.claims, results), *limits, *unused], tuple(accepted)
 
 
 def claims_schema() -> str:

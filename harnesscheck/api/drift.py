@@ -9,8 +9,8 @@ from pathlib import Path
 from harnesscheck.analyzer.records.audit import Audit
 from harnesscheck.analyzer.records.comparison import Comparison
 from harnesscheck.analyzer.records.rewrite import Rewrite
-from harnesscheck.api.audits import basis, in_order, quote_results, review_source, with_unread
-from harnesscheck.api.claims import ClaimsFile, audited_claims, own_claims
+from harnesscheck.api.audits import audited_claims, basis, in_order, quote_results, review_source, with_unread
+from harnesscheck.api.claims import ClaimsFile, own_claims
 from harnesscheck.rules.records.record_drift import record_drift
 from harnesscheck.sources.git import GitSnapshot
 from harnesscheck.sources.records.folder import read_records

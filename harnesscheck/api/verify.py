@@ -6,8 +6,8 @@ from pathlib import Path
 
 from harnesscheck.analyzer.quotes.locate import locate
 from harnesscheck.analyzer.records.audit import Audit
-from harnesscheck.api.audits import basis, in_order, quote_results, review_source, with_unread
-from harnesscheck.api.claims import ClaimsFile, audited_claims, own_claims
+from harnesscheck.api.audits import audited_claims, basis, in_order, quote_results, review_source, with_unread
+from harnesscheck.api.claims import ClaimsFile, own_claims
 from harnesscheck.reports.text import counted
 from harnesscheck.rules.records.checks import CHECKS
 from harnesscheck.rules.records.source_faults import source_faults
