@@ -84,6 +84,13 @@ def test_the_formats_own_terms_pictures_and_links_by_id_are_not_faults(tree, tex
     assert bool(harnesscheck.verify(records, source).findings) is is_reported
 
 
+@pytest.mark.parametrize(("span", "omissions"), [("_scores.json", 0), ("_notes.json", 1)])
+def test_a_stored_file_can_be_named_by_its_ending(tree, span, omissions):
+    source = tree({"run.py": 'open("judge_scores.json", "w")\nopen("judge_scores.json").read()\n'})
+    records = tree({"runtime.md": f"#### RT-OBJ-1 — Scores\n\n`run.py` keeps each model's `{span}`.\n"}, "records")
+    assert len(messages(harnesscheck.verify(records, source), "record-omission")) == omissions
+
+
 def test_nothing_is_omitted_from_a_member_that_was_not_supplied(tree):
     records = tree({"memory.md": "#### MEM-OBJ-1 — Output\n\nRT-RTE-1 writes it.\n"}, "records")
 

@@ -69,6 +69,7 @@ class Covered:
         return (
             not can_mean(file, file)  # its name is unknown, so no record could be seen to give it
             or name in self.quoted
+            or name.endswith(tuple(span for span in self.spans if span.startswith(("_", "-"))))  # `_scores.json`
             or any(can_mean(span, file) for span in self.spans)
             or any(f"/{folder}" in f"/{file}" and not self.audit.files.resolve(folder) for folder in folders)
         )
