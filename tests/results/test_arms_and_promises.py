@@ -83,6 +83,22 @@ def test_promises_are_listed_and_a_finding_cites_the_one_about_its_setting(tree)
     assert [(step.path, step.line) for step in report.findings[0].evidence] == [("run.py", 1), ("README.md", 11)]
 
 
+def test_a_task_promises_nothing_and_a_parameter_belongs_to_its_function(tree):
+    @rule("example")
+    def example(program):
+        for line, name in enumerate(("divide", "baseline"), 1):
+            yield replace(limit(f"`{name}` ignores it", Evidence("run.py", line, line)), subjects=("test_ratio",))
+
+    files = {
+        "README.md": "`divide(rows, test_ratio)` never puts a row in two splits.\n",
+        "tasks/write_summary.md": "The agent names every speaker.\n",
+        "run.py": "x = 1\ny = 2\n",
+    }
+    report = harnesscheck.review(tree(files), rules=[example])
+    assert [each.at.path for each in report.promises] == ["README.md"]
+    assert [len(each.evidence) for each in report.findings] == [2, 1]
+
+
 @pytest.mark.parametrize(
     ("quoted", "status", "expected"),
     [

@@ -107,10 +107,11 @@ def _may_define(links: Links, module: Scope, name: str) -> bool:
 
 
 def _keyword_drift(links: Links, page: Page, link: Link) -> Iterator[Drift]:
-    for keyword, argument in link.call.keywords.items():
+    for keyword in link.call.keywords:
         if keyword != "**" and (refuses(links, link.call, keyword) or _is_dropped(links, link, keyword)):
             text = f"passes `{keyword}` to `{link.call.name}`, which has no such parameter"
-            at = page.at(argument.line if link.call.line <= argument.line <= link.call.end_line else link.call.line)
+            lines = enumerate(page.text.split("\n")[link.call.line - 1 : link.call.end_line], link.call.line)
+            at = page.at(next((n for n, line in lines if re.search(rf"\b{keyword} *=", line)), link.call.line))
             yield Drift("keywords", f"{link.callee.id} {keyword}", at, text, link.callee.at("its signature"), keyword)
 
 

@@ -8,7 +8,9 @@ from functools import partial
 from itertools import takewhile
 
 from harnesscheck.analyzer.entries import console_scripts
+from harnesscheck.analyzer.flow.settings import flags
 from harnesscheck.analyzer.program import Program, once, once_each
+from harnesscheck.analyzer.results.manual import owns_its_folder
 from harnesscheck.analyzer.results.mentions import Drift, confirmed, current_blocks, exists, is_created, is_placeholder
 from harnesscheck.analyzer.results.parsers import Parser, is_handled_otherwise, parser_of
 from harnesscheck.analyzer.values import Scope, Value
@@ -17,16 +19,26 @@ from harnesscheck.sources.pages import Page
 from harnesscheck.sources.usage import Command, Option, commands, option
 
 _RUNNER = re.compile(r"((uv|poetry|pdm|pipenv|hatch) run|sudo|time|nohup) (?!-)")
-_OPTION_LIST = re.compile(r"\n *[-*|] +[`*]+(-|\w+[`*]+((?s:.{0,300})[Dd]efault| \|))")
+_OPTION_LIST = re.compile(r"\n *[-*|] +[`*]+(?:-|(\w+)(?=[`*]+(?:(?s:.{0,300})[Dd]efault| \|)))")
 _STAND_IN = re.compile(r"-+((my|your|foo|some|other)[_-]?.*|x+|flags?|options?|args?|key|param)")
 _CREATES = re.compile(r"\b(creat|sav|writ|nam|call|add|generat|download|clone|cat\b|touch|cp\b|title|filename|#)", re.I)
 
 
 def command_drift(program: Program, page: Page) -> Iterator[Drift]:
     check = partial(_instruction_drift, program, page)
-    if "```" in page.text and _OPTION_LIST.search(page.text) and _sign(program).search(page.text):
+    if "```" in page.text and _sign(program).search(page.text) and _may_list_options(program, page):
         return check(current_blocks(page))
     return confirmed(check, page)
+
+
+def _may_list_options(program: Program, page: Page) -> bool:
+    """By a flag, or by the name of the setting that one fills."""
+    return any(not name or name in _settings(program) for name in _OPTION_LIST.findall(page.text))
+
+
+@once
+def _settings(program: Program) -> set[str]:
+    return {flag.dest for flag in flags(program)}
 
 
 @once
@@ -50,8 +62,8 @@ def _instruction_drift(program: Program, page: Page, blocks: Iterable[Block]) ->
         elif _sign(program).search(block.text):
             for command in commands(block, _sign(program)):
                 entry_point, words, missing = _resolve(program, page, command)
-                if missing:
-                    yield Drift("scripts", missing, page.at(command.line), f"runs `{missing}`, which does not exist")
+                if missing and _is_run_here(program, page, block):
+                    yield Drift("paths", missing, page.at(command.line), f"runs `{missing}`, which does not exist")
                 elif entry_point and (parser := parser_of(program, entry_point, words)):
                     context += [parser] * (block.kind == "code")
                     yield from _word_drift(program, page, command, words, parser)
@@ -82,7 +94,8 @@ def _resolve(program: Program, page: Page, command: Command) -> tuple[Scope | No
     found = [path for at in folders for form in forms if (path := _join(at, form)) in program.snapshot]
     if found:
         return program.symbol(found[0]) if len(set(found)) == 1 else None, rest, ""
-    return None, [], name if _is_missing(program, page, name, forms, folders) else ""
+    is_missing = _is_missing(program, page, name, forms, folders)
+    return None, [], name if is_missing and not any(is_created(program, form) for form in forms) else ""
 
 
 @once_each
@@ -94,15 +107,23 @@ def _working_folders(program: Program, page: Page) -> list[str]:
     return list(dict.fromkeys([*above, *(_join(folder, path) for path in entered for folder in above)]))
 
 
+def _is_run_here(program: Program, page: Page, block: Block) -> bool:
+    """An instruction, not a sentence's illustration, and not in some other checkout."""
+    folders = _working_folders(program, page)
+    entered = re.findall(r"\bcd (\S+)", block.text)
+    stays = all(any(exists(program, _join(at, path)) for at in folders) for path in entered)
+    return block.kind == "code" and stays
+
+
 def _join(folder: str, path: str) -> str:
     return posixpath.normpath(posixpath.join(folder, path))
 
 
 def _is_missing(program: Program, page: Page, name: str, forms: list[str], folders: list[str]) -> bool:
-    """Only a script in one of the harness's own folders, which nothing creates and the reader is not told to write."""
-    if is_placeholder(name) or name.startswith(("/", "..")) or any(is_created(program, form) for form in forms):
+    """Only a script in one of the harness's own folders, which the reader is not told to write."""
+    if is_placeholder(name) or name.startswith(("/", "..")) or not owns_its_folder(program, page):
         return False
-    if any(path.endswith(f"/{form}") for form in forms for path in program.snapshot.paths):
+    if any(f"/{form}\n" in _listing(program) for form in forms):
         return False  # it is run from some other folder
     mentions = [line for line in page.text.split("\n") if posixpath.basename(forms[0]) in line]
     if any(_CREATES.search(line.partition(posixpath.basename(forms[0]))[0]) for line in mentions):
@@ -117,8 +138,13 @@ def _is_missing(program: Program, page: Page, name: str, forms: list[str], folde
     return (not is_module or "." in name) and any(exists(program, _join(at, each)) for at in folders for each in inner)
 
 
+@once
+def _listing(program: Program) -> str:
+    return "".join(f"{path}\n" for path in program.snapshot.paths if path.endswith((".py", ".sh")))
+
+
 def _word_drift(program: Program, page: Page, command: Command, words: list[str], parser: Parser) -> Iterator[Drift]:
-    where = parser.declared.at("the command's parser")
+    where = parser.at
     shown = " ".join([*command.words[: len(command.words) - len(words)], *takewhile(_is_word, words[:2])])
     if words and parser.subcommands and _is_word(words[0]) and words[0] not in parser.subcommands:
         if words[0] not in program.names("const") and not is_placeholder(words[0]):
@@ -149,7 +175,7 @@ def _option_drift(program: Program, page: Page, listed: list[Option], context: l
     for each in unknown:
         name, parser = max(each.names, key=len), context[-1]
         text = f"lists `{name}` for {parser.declared.path}, which has no such flag"
-        where = parser.declared.at("the command's parser")
+        where = parser.at
         yield Drift("flags", f"{parser.declared.id} {name}", page.at(each.line), text, where, name)
     for each in (each for each in listed if each.default):
         name = max(each.names, key=len)

@@ -23,7 +23,7 @@ RESULTS = re.compile(r"result|report|summary|benchmark|leaderboard|scores|metric
 _OUR_REPORT = re.compile(r'\A# harnesscheck \w+: |<meta name="generator" content="harnesscheck">')
 _NOT_STATEMENTS = re.compile(
     r"(^|/)(outputs?|_?templates?|prompts?|static|assets|public|_?site|_?build|dist|_extensions|environment|seeds?)/|samples?/"
-    r"|[_.-](output|response|template|prompt)\.\w+$",
+    r"|[_.-](output|response|template|prompt)\.\w+$|^(?!docs?/)(.*/)?tasks/(?!.*readme)",
     re.IGNORECASE,
 )
 _NUMERIC_CELL = re.compile(r"[|>][ *$+−-]*\.?\d[\d,./ ]*[%*|<(]")

@@ -10,7 +10,8 @@ from urllib.parse import unquote
 
 from harnesscheck.analyzer.flow.files import accesses
 from harnesscheck.analyzer.program import Program, once, once_each
-from harnesscheck.analyzer.results.library import describes_present, pages
+from harnesscheck.analyzer.results.library import describes_present
+from harnesscheck.analyzer.results.manual import owns_its_folder
 from harnesscheck.sources.ignored import ignore_rules
 from harnesscheck.sources.markdown import Block
 from harnesscheck.sources.pages import MARKDOWN, Page
@@ -22,37 +23,25 @@ if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 _PLACEHOLDER = re.compile(
-    r"[<>{}$*\[\]~…]|\.\.\.|path/to|(?<![a-z])(my|your|foo|bar|xx+|some|new|custom|name|example|script|other)(?![a-z])",
+    r"[<>{}$*\[\]~…]|\.\.\.|path/to|(?<![a-z])(my|your|foo|bar|xx+|some|new|custom|name|script|other)(?![a-z])"
+    r"|(?<![\w-])example(?![a-z])",
     re.IGNORECASE,
 )
 _NOT_CURRENT = re.compile(
     r"(?i)\b(before|old|previous(ly)?|deprecated|removed|no longer|future|planned|wrong|bad)\b|❌"
 )
-_MANUAL = re.compile(r"(^|/)(docs?|documentation|guides?|tutorials?)/|(^|/)(readme[^/]*|skill\.md)$", re.IGNORECASE)
+_SHOWN = (*MARKDOWN, ".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".pdf", ".ipynb", ".rst")
 _DESTINATION = re.compile(r"\](?:\(<?|: )(?![a-z]+:|#|/)([^\s)>#?]+)")
 
 
 @dataclass(frozen=True)
 class Drift:
-    kind: str  # plural: "links", "flags"
+    kind: str  # plural: "paths", "flags"
     cause: str  # the same wherever the docs repeat it
     at: Evidence
     text: str  # completes "The page ..."
     source: Evidence | None = None
     subject: str = ""
-
-
-def manual(program: Program) -> list[Page]:
-    """The pages that say how the harness is used today: READMEs, docs folders and pages beside code. Root first."""
-    with_code = {"", *(posixpath.dirname(path) for path in program.code.python_paths)}
-    found = [
-        page
-        for page in pages(program)
-        if not page.is_html
-        and describes_present(page.path)
-        and (posixpath.dirname(page.path) in with_code or _MANUAL.search(page.path))
-    ]
-    return sorted(found, key=lambda page: page.path.count("/"))
 
 
 def confirmed(check: Callable[[Iterable[Block]], Iterator[Drift]], page: Page) -> Iterator[Drift]:
@@ -85,18 +74,35 @@ def exists(program: Program, path: str) -> bool:
 def is_created(program: Program, path: str) -> bool:
     """Whether the harness writes it, or git is told to expect it."""
     name = posixpath.basename(path)
-    return _is_ignored(program, path) or any(
-        fnmatchcase(name, written.rpartition("/")[2]) or f"/{path}/" in f"/{written}" for written in _written(program)
-    )
+    if _is_ignored(program, path):
+        return True
+    if not _is_spelt_in_code(program, name):
+        return False
+    if name.endswith(_SHOWN):  # code has little reason to name a page or an image but to write it
+        return name.lower() not in ("readme.md", "index.md")
+    return any(fnmatchcase(name, each.rpartition("/")[2]) or f"/{path}/" in f"/{each}" for each in _written(program))
+
+
+def _is_spelt_in_code(program: Program, name: str) -> bool:
+    """Whole, or as the fixed end of a template such as `f"run_{n}.json"`."""
+    cuts = [found.start() for found in re.finditer("[_-]", name)]
+    starts = [name[: cut + 1] for cut in cuts if f".{name.rpartition('.')[2]}" in _path_parts(program)]
+    return not _path_parts(program).isdisjoint((name, *starts, *(name[cut:] for cut in cuts)))
+
+
+@once
+def _path_parts(program: Program) -> set[str]:
+    return set("/".join(program.names("const")).split("/"))
 
 
 def link_drift(program: Program, page: Page) -> Iterator[Drift]:
-    suspects = {found for found in _DESTINATION.findall(page.text) if _missing_target(program, page, found)}
+    destinations = _DESTINATION.findall(page.text) if owns_its_folder(program, page) else ()
+    suspects = {found for found in destinations if _missing_target(program, page, found)}
     for block in current_blocks(page) if suspects else ():
         for line, link in links(page.markdown, block) if "]" in block.text else ():
             written = unquote(re.split("[#?]", link)[0])
             if written in map(unquote, suspects) and (target := _missing_target(program, page, written)):
-                yield Drift("links", target, page.at(line), f"links to `{written}`, which does not exist", None, target)
+                yield Drift("paths", target, page.at(line), f"links to `{written}`, which does not exist", None, target)
 
 
 def _missing_target(program: Program, page: Page, link: str) -> str:

@@ -3,13 +3,16 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from harnesscheck.analyzer.flow.settings import Flag, command_flags, flags
 from harnesscheck.analyzer.program import Program, once, once_each
 from harnesscheck.analyzer.values import Scope, Value
+from harnesscheck.types.findings import Evidence
 
 _DEEPEST = 3  # calls between an entry point and its parser
 _LENIENT = ("allow_extra_args", "ignore_unknown_options", "token_normalize_func", "fromfile_prefix_chars")
+_NOTE = "the command's parser"
 _FRAMEWORKS = {"click", "typer", "fire", "Typer", "app", "cli"}
 _PARSER_NAME = re.compile(r"parser|^(ap|p|sub|subs|group)$", re.IGNORECASE)
 
@@ -17,6 +20,7 @@ _PARSER_NAME = re.compile(r"parser|^(ap|p|sub|subs|group)$", re.IGNORECASE)
 @dataclass(frozen=True)
 class Parser:
     declared: Scope
+    at: Evidence
     flags: tuple[Flag, ...]
     closed: bool  # every flag is known
     spellings: frozenset[str] = frozenset()  # of options that decorators add
@@ -26,8 +30,12 @@ class Parser:
     def flag(self, name: str) -> list[Flag]:
         return [each for each in self.flags if name in each.spellings or name == each.dest]
 
+    @cached_property
+    def _known(self) -> set[str]:
+        return {"--help", "-h", "--version", *self.spellings, *(x for flag in self.flags for x in flag.spellings)}
+
     def accepts(self, word: str) -> bool:
-        known = {"--help", "-h", "--version", *self.spellings, *(x for flag in self.flags for x in flag.spellings)}
+        known = self._known
         if not self.closed or word in known or word.replace("--no-", "--") in known:
             return True
         if not word.startswith("--"):  # `-n4` and `-vv`
@@ -38,6 +46,8 @@ class Parser:
 def parser_of(program: Program, entry: Scope, words: Sequence[str]) -> Parser | None:
     """`words` are those after the program's name."""
     named = [word for word in words if not word.startswith("-")]
+    if named and not _dispatched(program, entry).isdisjoint((named[0], "")):
+        return None
     return _argparse(program, entry, named) or _decorated(program, entry, named)
 
 
@@ -63,6 +73,24 @@ def _reached(program: Program, entry: Scope) -> list[Scope]:
         level = [scope for scope in dict.fromkeys(callees) if scope not in found]
         found += level
     return found
+
+
+@once_each
+def _dispatched(program: Program, entry: Scope) -> set[str]:
+    """The words that the entry point picks out of `argv` itself. An empty one stands for those that cannot be known."""
+    found: set[str] = set()
+    for scope in (each for each in _reached(program, entry) if each.find("attr", "argv") or each.find("param", "argv")):
+        for test in scope.find("compare", "==", "!=", "in", "not in"):
+            for word, other in (test.args, test.args[::-1]):
+                if any(map(_is_raw_argument, word.alternatives())):
+                    options = other.bare.args if other.bare.op in ("set", "tuple", "list") else (other.bare,)
+                    found |= {each.name if each.op == "const" else "" for each in options}
+    return found
+
+
+def _is_raw_argument(value: Value) -> bool:
+    sources = {each.name for each in value.ancestors()} if value.op in ("item", "slice") else set()
+    return "argv" in sources and "parse_args" not in sources
 
 
 @once_each
@@ -100,6 +128,7 @@ def _argparse(program: Program, entry: Scope, words: list[str]) -> Parser | None
     own, added, closed = _built(program, entry)
     if not own:
         return None
+    first = own[0].declaration
     names = {call: _names(call) for call in added}
     chosen = [call for call in added if set(names[call]) & set(words)]
     if chosen:
@@ -108,8 +137,8 @@ def _argparse(program: Program, entry: Scope, words: list[str]) -> Parser | None
     all_named = closed and all(names.values())
     positional = any(not flag.spellings[0].startswith("-") and _subparser(flag) is None for flag in own)
     listed = tuple(name for each in names.values() for name in each) if all_named and not positional else ()
-    where = chosen[-1].scope if chosen else own[0].declaration.scope
-    return Parser(where, tuple(own), closed, abbreviates=True, subcommands=listed)
+    where = chosen[-1] if chosen else next(iter(first.scope.find("call", "ArgumentParser")), first)
+    return Parser(where.scope, where.at(_NOTE), tuple(own), closed, abbreviates=True, subcommands=listed)
 
 
 def _names(add_parser: Value) -> list[str]:
@@ -148,7 +177,9 @@ def _decorated(program: Program, entry: Scope, words: list[str]) -> Parser | Non
     closed = all(added) and not any(_is_lenient(each) for each in (*leaves, entry))
     closed &= "get_command_name" not in program.names("setattr")  # how typer is made to spell flags otherwise
     own = tuple(flag for each in functions for flag in command_flags(program, each))
-    return Parser(leaves[0], own, closed, frozenset((*added, "--install-completion", "--show-completion")))
+    return Parser(
+        leaves[0], leaves[0].at(_NOTE), own, closed, frozenset((*added, "--install-completion", "--show-completion"))
+    )
 
 
 def _package(scope: Scope) -> str:

@@ -38,6 +38,7 @@ _NOT_A_STATEMENT = re.compile(
 )
 _FOR_CONTRIBUTORS = re.compile(r"(?i)contributing|conduct|licen[cs]e|security|notice|(agents|claude|gemini|skill)\.md")
 _SENTENCE = re.compile(r"\S.*?(?:(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?](?=\s+[^a-z\s]|\s*$)|$)", re.DOTALL)
+_SIGNATURE = re.compile(r"\b(\w+)\([^()]*\)")
 _ORDER = ("refuted", "questioned", "supported", "not checked")
 
 
@@ -55,7 +56,7 @@ def with_promises(program: Program, report: Report) -> Report:
     questioned: dict[Promise, Finding] = {}
     findings = []
     for finding in report.findings:
-        about = [each.promise for each in sentences if _concerns(each, finding)]
+        about = [each.promise for each in sentences if finding.subjects and _concerns(each, finding)]
         for promise in about:
             questioned.setdefault(promise, finding)
         cited = [replace(promise.at, note=f'promises: "{promise.text}"') for promise in about[:1]]
@@ -98,11 +99,13 @@ def _words(text: str) -> str:
 
 def _concerns(sentence: _Sentence, finding: Finding) -> bool:
     """A name that is also an ordinary word counts only where the docs write it as code."""
+    # The parameters of a function that the finding does not name are that function's own.
+    text = _SIGNATURE.sub(lambda found: found[0 if found[1] in finding.message else 1], sentence.promise.text)
     for subject in finding.subjects:
         name = re.split(r"::|[#:]", subject)[-1].lstrip("-")
         word = re.sub(r"\\?[-_]", "[-_]", re.escape(name)) + r"(?![\w-]|\.\w)"
         as_code = rf"(`|--|<code>){word}|^\s*{word} ?[:=]"
-        if name and re.search(rf"(?<![\w-]){word}", sentence.promise.text):
+        if name and re.search(rf"(?<![\w-]){word}", text):
             if not name.isalpha() or re.search(as_code, sentence.source):
                 return True
         elif name and sentence.section and re.search(as_code, sentence.section, re.MULTILINE):

@@ -6,7 +6,8 @@ from dataclasses import replace
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.results.examples import config_drift, example_drift
 from harnesscheck.analyzer.results.instructions import command_drift
-from harnesscheck.analyzer.results.mentions import Drift, link_drift, manual
+from harnesscheck.analyzer.results.manual import manual
+from harnesscheck.analyzer.results.mentions import Drift, link_drift
 from harnesscheck.rules.registry import rule
 from harnesscheck.types.findings import Finding, limit
 
