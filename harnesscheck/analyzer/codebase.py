@@ -19,7 +19,7 @@ class Codebase:
     def __init__(
         self, snapshot: Snapshot, unread: dict[str, str], include: Iterable[str], cache: bool, progress: Progress | None
     ) -> None:
-        self._snapshot, self._unread, self._cache = snapshot, unread, cache
+        self._snapshot, self._cache = snapshot, cache
         self.python_paths = [path for path in snapshot.paths if path.endswith(".py")]
         cited = set(include)
         self._loaded: dict[str, Module | None] = {}

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from harnesscheck.analyzer.program import Program, once
-from harnesscheck.sources.python import decode, parse
+from harnesscheck.analyzer.program import Program, once_each
+from harnesscheck.sources.python import parse
 from harnesscheck.types.errors import UnreadableError
 from harnesscheck.types.findings import Evidence
 
@@ -61,16 +61,9 @@ def _words(node: ast.AST) -> list[str]:
     return [type(node).__name__, *map(str, own), *value]
 
 
-@once
-def _trees(program: Program) -> dict[str, ast.Module]:
-    return {}
-
-
+@once_each
 def _tree(program: Program, path: str) -> ast.Module:
-    trees = _trees(program)
-    if path not in trees:
-        try:
-            trees[path] = parse(decode(program.snapshot.read(path)) if path.endswith(".py") else "")
-        except (UnreadableError, RecursionError, MemoryError):
-            trees[path] = parse("")
-    return trees[path]
+    try:
+        return parse(program.snapshot.text(path) if path.endswith(".py") else "")
+    except (UnreadableError, RecursionError, MemoryError):
+        return parse("")

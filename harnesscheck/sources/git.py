@@ -1,6 +1,5 @@
 """Reads commits from git's objects, with plumbing commands that run nothing the repository configures."""
 
-import hashlib
 import io
 import os
 import posixpath
@@ -20,6 +19,7 @@ from harnesscheck.sources.snapshot import (
     TOO_LARGE,
     TOO_LARGE_TO_STREAM,
     Snapshot,
+    blob_id_of,
 )
 from harnesscheck.types.errors import HarnesscheckError, TooLargeError, UnreadableError
 from harnesscheck.types.report import Skipped, Subject
@@ -174,7 +174,7 @@ class GitSnapshot(Snapshot):
         if size is not None and size <= LARGEST_FILE:
             data = reader.stdout.read(size)
             # git does not check this, and the id is the key of a cache that other repositories share.
-            if _id_of(data, like=blob) == blob and reader.stdout.read(1):
+            if blob_id_of(data, "sha1" if len(blob) == 40 else "sha256") == blob and reader.stdout.read(1):
                 return data
         _stop(self._readers)  # git has quit, or is still sending what we do not want
         if size is not None and size > LARGEST_FILE:
@@ -196,12 +196,6 @@ class GitSnapshot(Snapshot):
             yield process.stdout
         if process.returncode > 0:  # a reader that stops early ends it by a signal instead
             raise UnreadableError("its content is damaged in the repository")
-
-
-def _id_of(data: bytes, like: str) -> str:
-    digest = hashlib.new("sha1" if len(like) == 40 else "sha256", b"blob %d\0" % len(data), usedforsecurity=False)
-    digest.update(data)
-    return digest.hexdigest()
 
 
 def _stop(readers: "dict[int, subprocess.Popen[bytes]]") -> None:

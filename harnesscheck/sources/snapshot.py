@@ -24,6 +24,12 @@ def unless_pointer(opening: bytes) -> bytes:
     return opening
 
 
+def blob_id_of(data: bytes, algorithm: str = "sha1") -> str:
+    digest = hashlib.new(algorithm, b"blob %d\0" % len(data), usedforsecurity=False)
+    digest.update(data)
+    return digest.hexdigest()
+
+
 class Snapshot(ABC):
     """Paths are relative and use `/`. Only a listed path can be read, so none leaves the target."""
 
@@ -76,8 +82,7 @@ class Snapshot(ABC):
 
     def blob_id(self, path: str) -> str:
         """Git's name for the content, so that a checkout and its commit share cache entries."""
-        data = self.read(path)
-        return hashlib.sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
+        return blob_id_of(self.read(path))
 
     @abstractmethod
     def _read(self, path: str) -> bytes: ...

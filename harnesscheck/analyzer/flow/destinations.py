@@ -6,7 +6,7 @@ from typing import Literal
 
 from harnesscheck.analyzer.effects import asks_model, is_logging, starts_process
 from harnesscheck.analyzer.flow.downstream import downstream
-from harnesscheck.analyzer.flow.fields import accesses_of, field_of, fields
+from harnesscheck.analyzer.flow.fields import field_of
 from harnesscheck.analyzer.flow.files import Access, accesses, written
 from harnesscheck.analyzer.flow.steps import EFFORT, Calls, Keys, Step
 from harnesscheck.analyzer.program import Program, once
@@ -30,19 +30,13 @@ class Destination:
 def destinations(
     program: Program, value: Value, *, keys: Keys = (), calls: Calls = (), derived: bool = True, effort: int = EFFORT
 ) -> list[Destination]:
-    """Nearest first; empty when it reaches nothing. `read_back` goes on through a stored field."""
+    """Nearest first; empty when it reaches nothing."""
     found: list[Destination] = []
     walk = downstream(program, value, keys=keys, calls=calls, derived=derived, stop=_is_only_shown, effort=effort)
     for step in walk:
         found += _arrivals(program, step)
     found += [Destination("returned", end) for end in walk.ends if end.value.op in ("return", "yield")]
     return found if walk.complete else [*found, Destination("unknown", Step(value))]
-
-
-def read_back(program: Program, stored: Destination) -> list[Value]:
-    """For a stored field: each lookup that reads it from the file."""
-    readers = (access for access in accesses_of(program, stored.name) if access.mode == "reads")
-    return [use.value for access in readers for use in fields(program, access).uses if use.field == stored.key]
 
 
 def _is_only_shown(step: Step) -> bool:
