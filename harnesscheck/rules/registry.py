@@ -1,4 +1,4 @@
-"""Finds the rules and runs them."""
+"""What a rule is, and where the built-in ones are found."""
 
 import importlib
 import pkgutil
@@ -9,7 +9,8 @@ from harnesscheck.analyzer.program import Program
 from harnesscheck.types.findings import Finding
 
 Check = Callable[[Program], Iterable[Finding]]
-_FAMILIES = ("harnesscheck.rules.code", "harnesscheck.rules.results")
+_CODE = "harnesscheck.rules.code"
+_FAMILIES = (_CODE, "harnesscheck.rules.results")
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,10 @@ class Rule:
     id: str
     summary: str
     check: Check
+
+    @property
+    def is_about_code(self) -> bool:
+        return self.check.__module__.startswith(_CODE)
 
     def run(self, program: Program) -> list[Finding]:
         return [replace(finding, rule=self.id) for finding in self.check(program)]

@@ -16,9 +16,8 @@ _RANKED = (
     *("dropped-denominator", "unforwarded-setting", "error-as-score", "non-finite", "loose-match", "stale-result"),
     *("wrong-value", "broken-handoff", "broken-call", "unseeded-split", "dead-setting"),
 )
-
-
 # Rules that ask the same questions are neighbours here, so that two processes repeat little of each other's work.
+# A rule that is not listed runs first, in this process.
 _BY_QUESTION = (
     *("broken-handoff", "unverified-score", "split-leak", "stale-result", "unseeded-split", "dropped-denominator"),
     *("error-as-score", "loose-match", "non-finite", "wrong-value", "guard-bypass", "ignored-verdict", "vacuous-pass"),
@@ -44,10 +43,10 @@ def run_rules(program: Program, rules: Iterable[Rule]) -> list[Finding]:
         findings += found
         program.unread.update(unread)
         program.cut_short.update(cut_short)
-    return _one_for_each_cause(sorted(findings, key=rank))
+    return _one_for_each_cause(sorted(findings, key=_rank), {each.id for each in chosen if each.is_about_code})
 
 
-def rank(finding: Finding) -> tuple[object, ...]:
+def _rank(finding: Finding) -> tuple[object, ...]:
     position = _RANKED.index(finding.rule) if finding.rule in _RANKED else len(_RANKED)
     where = [(step.path, step.line) for step in finding.evidence]
     return finding.level is not Level.BLOCKER, position, finding.rule, where, finding.message
@@ -62,12 +61,12 @@ def _run(program: Program, rule: Rule) -> list[Finding]:
         return []
 
 
-def _one_for_each_cause(findings: list[Finding]) -> list[Finding]:
+def _one_for_each_cause(findings: list[Finding], code_rules: set[str]) -> list[Finding]:
     """Two code rules that begin at the same lines have found the same fault."""
     first: dict[tuple[str, int, int], str] = {}
     kept = []
     for finding in dict.fromkeys(findings):
-        if finding.rule in _RANKED:
+        if finding.rule in code_rules:
             start = finding.evidence[0]
             if first.setdefault((start.path, start.line, start.end_line), finding.rule) != finding.rule:
                 continue
