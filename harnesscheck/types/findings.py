@@ -1,7 +1,7 @@
 """What a rule reports."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 
@@ -19,6 +19,11 @@ class Evidence:
     end_line: int
     note: str = ""
     excerpt: str = ""  # the text of those lines, filled in when the report is assembled
+    repeats: bool = False  # a further place with the finding's fault, which must be suppressed separately
+
+    def again(self, note: str = "") -> "Evidence":
+        """This step as a further place, with another note if one is given."""
+        return replace(self, note=note or self.note, repeats=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +48,11 @@ def blocker(message: str, *evidence: Evidence, withhold: str = "", holds: str = 
 def limit(message: str, *evidence: Evidence, withhold: str = "", holds: str = "") -> Finding:
     """A fault that needs a non-default setting, that the code announces, or that has an unresolved step."""
     return Finding(Level.LIMIT, message, evidence, withhold, holds)
+
+
+def blockers_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """Each finding once, and within a level in the order given."""
+    return tuple(sorted(dict.fromkeys(findings), key=lambda finding: finding.level is not Level.BLOCKER))
 
 
 def distinct(steps: Iterable[Evidence]) -> list[Evidence]:

@@ -1,6 +1,6 @@
 """The one result that every command gives and every format shows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from harnesscheck.types.claims import Calibration, ClaimResult
 from harnesscheck.types.findings import Finding, Level
@@ -60,6 +60,10 @@ class Report:
     @property
     def limits(self) -> tuple[Finding, ...]:
         return tuple(finding for finding in self.findings if finding.level is Level.LIMIT)
+
+    def noting(self, *notes: str) -> "Report":
+        """The report with further sentences in its coverage."""
+        return replace(self, coverage=replace(self.coverage, notes=(*self.coverage.notes, *notes)))
 
     def exit_status(self, fail_on: Level | None = None) -> int:
         if self.blockers or ((fail_on or self.fail_on) is Level.LIMIT and self.limits):

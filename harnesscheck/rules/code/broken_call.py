@@ -68,7 +68,7 @@ def _misfit_finding(same: list[Misfit]) -> Finding:
         f"The call of `{name}` {problem}, so it raises TypeError whenever it is reached",
         link.call.at(problem),
         link.callee.at("the signature"),
-        *(each.link.call.at("the same fault") for each in same[1:_MOST_PLACES]),
+        *(each.link.call.at("the same fault").again() for each in same[1:_MOST_PLACES]),
         withhold=f"that the route through {_route(link.call)} can run",
     )
     return replace(finding, subjects=(link.call.scope.id,))

@@ -31,7 +31,7 @@ def _report(opening: Opening, others: list[Opening]) -> Finding:
     where = "" if fallback.scope is guard else f" in `{fallback.scope.name or fallback.scope.path}`"
     *hops, verdict = outcome.evidence()
     steps = [fallback.place, *opening.fallback_result(), *hops, *opening.wildcard(), verdict]
-    steps += [replace(other.fallback.place, note=f"the same when {other.fallback.when}") for other in others]
+    steps += [other.fallback.place.again(f"the same when {other.fallback.when}") for other in others]
     found = (blocker if opening.is_silent_and_certain else limit)(
         f"{name} passes when {fallback.when}{where}: {outcome.says.replace(f'`{guard.name}` returns', 'it returns')}",
         *distinct(steps),

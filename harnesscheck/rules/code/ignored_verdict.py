@@ -47,7 +47,7 @@ def ignored_verdict(program: Program) -> Iterator[Finding]:
         for finding in find(program):
             copies.setdefault(finding.message, []).append(finding)
     for first, *others in copies.values():
-        again = [replace(each.evidence[0], note="the same here") for each in others[:3]]
+        again = [each.evidence[0].again("the same here") for each in others[:3]]
         yield replace(first, evidence=(*first.evidence, *again))
 
 

@@ -109,7 +109,7 @@ def _overridden(same: list[Override]) -> Finding:
         f"`{user}` fixes `{name}` at {spell(literal)}, whatever the setting `{name}` is given",
         (call or literal).at("a literal, where the setting is at hand"),
         declaration.at("the setting"),
-        *((each.call or each.literal).at("the same literal") for each in same[1:_MOST_PLACES]),
+        *((each.call or each.literal).at("the same literal").again() for each in same[1:_MOST_PLACES]),
         withhold=f"that a run used the `{name}` that was asked for",
     )
     return replace(finding, subjects=(name,))

@@ -45,7 +45,7 @@ def vacuous_pass(program: Program) -> Iterator[Finding]:
         alike.setdefault((vacuity.scope.path, vacuity.when), []).append(vacuity)
     for first, *others in alike.values():
         name = f"`{first.scope.qualified_name or first.scope.path}`"
-        repeats = [replace(each.steps[0], note=f"the same when {each.when}") for each in others]
+        repeats = [each.steps[0].again(f"the same when {each.when}") for each in others]
         found = limit(
             f"{name} checks nothing when {first.when}, and {first.says}",
             *distinct([*first.steps, *repeats]),

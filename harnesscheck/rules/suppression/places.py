@@ -7,9 +7,9 @@ from harnesscheck.types.findings import Evidence, Finding
 
 
 def places(finding: Finding) -> list[Evidence]:
-    """The first step, and each later one whose note repeats it or begins "the same"."""
+    """The first step, and each later one that is marked as a repeat or has the same note."""
     first, *rest = finding.evidence or (Evidence("", 0, 0),)
-    return [first, *(step for step in rest if step.note == first.note or step.note.startswith("the same"))]
+    return [first, *(step for step in rest if step.repeats or step.note == first.note)]
 
 
 def led_by(finding: Finding, new: Sequence[Evidence]) -> Finding:
