@@ -79,6 +79,17 @@ def test_the_baseline_follows_a_renamed_file_and_does_not_cover_a_copy(tree, gat
     assert found(harnesscheck.check(root)) == []
 
 
+def test_the_baseline_follows_a_renamed_function_and_does_not_cover_its_replacement(tree, gate):
+    root = tree({"gate.py": gate})
+    harnesscheck.check(root, update_baseline=True)
+    renamed = gate.replace("regression_gate", "suite_gate")
+
+    tree({"gate.py": renamed})
+    assert found(harnesscheck.check(root)) == []
+    tree({"gate.py": renamed.replace('run(["pytest", "-q"]).returncode', 'call(["ruff", "check"])')})
+    assert found(harnesscheck.check(root)) == [("fail-open", "gate.py")]
+
+
 def test_a_limit_that_becomes_a_blocker_is_new(tree, gate):
     warned = gate.replace("        return True", '        print("warning: tests skipped")\n        return True')
     accepted = harnesscheck.check(tree({"gate.py": warned}), update_baseline=True)
@@ -314,3 +325,15 @@ def test_silencing_one_place_does_not_hide_the_same_fault_in_another(silence, tr
     report = harnesscheck.check(tree({"b.py": gate}))
 
     assert "b.py" in [step.path for finding in report.blockers for step in finding.evidence]
+
+
+@pytest.mark.parametrize("repeats", [False, True])
+def test_a_later_step_needs_its_own_comment_only_if_it_repeats_the_fault(repeats, tree):
+    @harnesscheck.rule("noisy")
+    def noisy(program):
+        first, later = (call.at(f"the same, on line {call.line}") for call in program.find("call", "print"))
+        yield harnesscheck.limit("It prints", first, later.again() if repeats else later)
+
+    root = tree({"run.py": "def one():\n    print()  # harnesscheck: ignore[noisy] meant\ndef two():\n    print()\n"})
+
+    assert len(harnesscheck.check(root, extra_rules=[noisy]).findings) == repeats

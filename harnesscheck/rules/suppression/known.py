@@ -35,18 +35,22 @@ def without_known(report: Report, in_baseline: Container[int], at_base: Containe
 
 def match_known(program: Program, found: Sequence[Fingerprint], known: Sequence[Fingerprint]) -> dict[int, int]:
     """Pairs positions in `found` with positions in `known`. One entry covers one place, so a copy is new."""
-    likenesses: list[tuple[Callable[[Fingerprint], Hashable], bool]] = [
-        (lambda each: (each.path, each.scope, each.code, each.message), False),
-        (lambda each: (each.path, each.scope, each.code), False),  # the rule's wording changed
-        (lambda each: (each.path, each.scope, each.message), False),  # the statement was edited; the fault stays
-        (lambda each: (each.scope, each.code), True),  # the file was renamed
+    lost_file = [old for old in known if old.path not in program.snapshot]
+    lost_function = [old for old in known if old.scope and not program.symbol(f"{old.path}::{old.scope}")]
+    likenesses: list[tuple[Callable[[Fingerprint], Hashable], Sequence[Fingerprint]]] = [
+        (lambda each: (each.path, each.scope, each.code, each.message), known),
+        (lambda each: (each.path, each.scope, each.code), known),  # the rule's wording changed
+        (lambda each: (each.path, each.scope, each.message), known),  # the statement was edited; the fault stays
+        (lambda each: (each.scope, each.code), lost_file),  # the file was renamed
+        (lambda each: (each.path, each.code, _unnamed(each)), lost_function),  # the function was renamed
     ]
     pairs: dict[int, int] = {}
-    for likeness, file_gone in likenesses:
+    for likeness, entries in likenesses:
+        eligible = set(entries)
         taken = set(pairs.values())
         free = defaultdict(list)
         for index, old in enumerate(known):
-            if index not in taken and not (file_gone and old.path in program.snapshot):
+            if index not in taken and old in eligible:
                 free[old.rule, likeness(old)].append(index)
         for index, new in enumerate(found):
             candidates = [] if index in pairs else free[new.rule, likeness(new)]
@@ -55,6 +59,12 @@ def match_known(program: Program, found: Sequence[Fingerprint], known: Sequence[
                 pairs[index] = fitting[0]
                 candidates.remove(fitting[0])
     return pairs
+
+
+def _unnamed(entry: Fingerprint) -> str:
+    """The message without the names of its own function and class."""
+    own = entry.scope.split(".")
+    return re.sub(r"\w+", lambda word: "" if word[0] in own else word[0], entry.message)
 
 
 def _fingerprint(program: Program, finding: Finding, step: Evidence) -> Fingerprint:
