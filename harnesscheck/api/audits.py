@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from harnesscheck.analyzer.codebase import Progress
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.quotes.locate import Placement
 from harnesscheck.analyzer.records.audit import Audit
@@ -14,18 +15,19 @@ from harnesscheck.rules.claims.acknowledging import acknowledge, stale
 from harnesscheck.rules.claims.claim import claim_findings, decide, undecided, unknown_roles
 from harnesscheck.types.claims import ClaimResult
 from harnesscheck.types.declared import Declared
-from harnesscheck.types.findings import Finding, Level
+from harnesscheck.types.findings import Finding, Level, blockers_first
 from harnesscheck.types.graph import Graph
 from harnesscheck.types.records import DERIVED, Quote, QuoteResult, RecordEvidence
 from harnesscheck.types.report import Coverage, Report, Skipped
 from harnesscheck.types.suppressed import Suppressed
 
 
-def review_source(audit: Audit, declared: Declared, *, cache: bool, with_graph: bool = False) -> tuple[Program, Report]:
+def review_source(
+    audit: Audit, declared: Declared, *, cache: bool, with_graph: bool = False, progress: Progress | None = None
+) -> tuple[Program, Report]:
     """Analyses the source, with all the code that the records cite, and leaves the answers on the audit."""
-    program = Program(
-        audit.files.snapshot, cache=cache, include=[*audit.cited_files, *declared.cited], roles=declared.roles
-    )
+    cited = [*audit.cited_files, *declared.cited]
+    program = Program(audit.files.snapshot, cache=cache, progress=progress, include=cited, roles=declared.roles)
     review = review_program(program, with_graph=with_graph or audit.records.dialect != "plain")
     audit.wiring = Wiring(review.graph if review.graph and audit.records.dialect != "plain" else Graph())
     audit.source_findings = review.findings
@@ -75,11 +77,10 @@ def with_unread(
 def in_order(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     """Blockers first, and within a level what is wrong in the source before what is wrong in derived views."""
 
-    def rank(finding: Finding) -> tuple[bool, bool]:
-        derived = any(isinstance(step, RecordEvidence) and step.path in DERIVED for step in finding.evidence[:1])
-        return finding.level is not Level.BLOCKER, derived
+    def is_derived(finding: Finding) -> bool:
+        return any(isinstance(step, RecordEvidence) and step.path in DERIVED for step in finding.evidence[:1])
 
-    return tuple(sorted(dict.fromkeys(findings), key=rank))
+    return blockers_first(sorted(findings, key=is_derived))
 
 
 def basis(name: str, audit: Audit) -> str:

@@ -72,8 +72,4 @@ def check(
             at_base = match_known(program, found, fingerprints(earlier, before))
             notes.append(f"Findings that commit {base.subject.revision} already had are suppressed.")
 
-    return replace(
-        without_known(report, in_baseline, at_base),
-        command="check",
-        coverage=replace(report.coverage, notes=(*report.coverage.notes, *notes)),
-    )
+    return replace(without_known(report, in_baseline, at_base), command="check").noting(*notes)

@@ -10,7 +10,7 @@ from harnesscheck.rules.registry import built_in
 from harnesscheck.sources.snapshot import LARGEST_FILE, TOO_LARGE, MemorySnapshot, Snapshot
 from harnesscheck.types.declared import CLAIMS_FILE, Declared
 from harnesscheck.types.errors import HarnesscheckError, UnreadableError
-from harnesscheck.types.findings import Level
+from harnesscheck.types.findings import blockers_first
 from harnesscheck.types.report import Report
 from harnesscheck.types.spelling import did_you_mean
 
@@ -48,8 +48,9 @@ def with_claims(program: Program, report: Report, declared: Declared, ran: Colle
     kept, accepted = acknowledge(program, report.findings, declared.acknowledged)
     unused = stale(program, report.findings, [each for each in declared.acknowledged if each.rule in ran])
     findings = (*claim_findings(declared.claims, results), *kept, *unused, *unknown_roles(program, declared))
-    ordered = tuple(sorted(findings, key=lambda each: each.level is not Level.BLOCKER))
-    return replace(report, findings=ordered, claims=results, suppressed=(*report.suppressed, *accepted))
+    return replace(
+        report, findings=blockers_first(findings), claims=results, suppressed=(*report.suppressed, *accepted)
+    )
 
 
 def claims_schema() -> str:

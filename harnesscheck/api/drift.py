@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
 
+from harnesscheck.analyzer.codebase import Progress
 from harnesscheck.analyzer.records.audit import Audit
 from harnesscheck.analyzer.records.comparison import Comparison
 from harnesscheck.analyzer.records.rewrite import Rewrite
@@ -34,10 +34,11 @@ def drift(
     claims: ClaimsFile = None,
     cache: bool = True,
     with_graph: bool = False,
+    progress: Progress | None = None,
 ) -> Report:
     """Compares the records' pin, or `rev`, with `to`: by default the working tree, or HEAD of a bare repository."""
     with _compare(Path(records), source, to, rev) as (two, before, after):
-        return _report(two, History(before, after), cache, Path(records), claims, with_graph)
+        return _report(two, History(before, after), cache, Path(records), claims, with_graph, progress)
 
 
 def updated_records(
@@ -50,6 +51,7 @@ def updated_records(
     claims: ClaimsFile = None,
     cache: bool = True,
     with_graph: bool = False,
+    progress: Progress | None = None,
 ) -> tuple[Report, dict[Path, str]]:
     """The drift, and the new text of each file with anchors that merely moved. Nothing is written.
 
@@ -57,7 +59,7 @@ def updated_records(
     """
     location = Path(records)
     with _compare(location, source, to, rev) as (two, before, after):
-        report = _report(two, History(before, after), cache, location, claims, with_graph)
+        report = _report(two, History(before, after), cache, location, claims, with_graph, progress)
         rewrite = Rewrite(two, _citable_revision(two, after))
         if repin and not (rewrite.revision and two.records.pin.revision):
             raise HarnesscheckError("there is no pin to move" if rewrite.revision else _UNCOMMITTED)
@@ -66,7 +68,7 @@ def updated_records(
             rewrite.move_pin()
         elif rewrite.members() and two.records.pin.revision:
             note = "The pin has not moved. Once the source is committed and the records are right, run `drift --repin`."
-            report = replace(report, coverage=replace(report.coverage, notes=(*report.coverage.notes, note)))
+            report = report.noting(note)
         folder = location if location.is_dir() else location.parent
         texts = {folder / name: text for name, text in rewrite.members().items()}
         if texts and two.records.manifest:
@@ -98,14 +100,20 @@ def _compare(
 
 
 def _report(
-    two: Comparison, history: History, cache: bool, location: Path, claims: ClaimsFile, with_graph: bool
+    two: Comparison,
+    history: History,
+    cache: bool,
+    location: Path,
+    claims: ClaimsFile,
+    with_graph: bool,
+    progress: Progress | None,
 ) -> Report:
     declared = own_claims(two.after.files.snapshot, claims, location, two.after.folder)
-    program, review = review_source(two.after, declared, cache=cache, with_graph=with_graph)
+    program, review = review_source(two.after, declared, cache=cache, with_graph=with_graph, progress=progress)
     if two.before.has_source and (
         two.renames.changed or two.before.files.snapshot.paths != two.after.files.snapshot.paths
     ):
-        review_source(two.before, declared, cache=cache)
+        review_source(two.before, declared, cache=cache, progress=progress)
     else:
         two.before.source_findings, two.before.wiring = two.after.source_findings, two.after.wiring
     results, findings, acknowledged = audited_claims(program, declared, two.after, record_drift(two, history))

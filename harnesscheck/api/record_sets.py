@@ -7,17 +7,16 @@ from harnesscheck.sources.directory import DirectorySnapshot
 from harnesscheck.sources.settings import WHERE
 from harnesscheck.sources.snapshot import Snapshot
 from harnesscheck.types.errors import HarnesscheckError
-from harnesscheck.types.findings import Level
+from harnesscheck.types.findings import blockers_first
 from harnesscheck.types.report import Coverage, Report, Skipped
 
 
 def with_drift(report: Report, snapshot: Snapshot, record_sets: Iterable[str], *, cache: bool) -> Report:
     for name in record_sets:
         drifted = _drift(snapshot, name, cache)
-        findings = dict.fromkeys((*report.findings, *drifted.findings))
         report = replace(
             report,
-            findings=tuple(sorted(findings, key=lambda finding: finding.level is not Level.BLOCKER)),
+            findings=blockers_first((*report.findings, *drifted.findings)),
             records=(*report.records, *drifted.records),
             quotes=(*report.quotes, *drifted.quotes),
             claims=tuple(dict.fromkeys((*report.claims, *drifted.claims))),

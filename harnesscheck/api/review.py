@@ -37,9 +37,7 @@ def review(
         require_something_to_analyse(snapshot)
         declared = given_claims(claims)
         program = Program(snapshot, cache=cache, progress=progress, include=declared.cited, roles=declared.roles)
-        report = review_program(program, rules, declared, with_graph=with_graph)
-        notes = (*report.coverage.notes, *without_force(program))
-        return replace(report, coverage=replace(report.coverage, notes=notes))
+        return review_program(program, rules, declared, with_graph=with_graph).noting(*without_force(program))
 
 
 def review_program(
@@ -56,8 +54,7 @@ def review_program(
         )
         if lookalikes := our_reports(program):
             note = f"{counted(len(lookalikes), 'page')} with the heading of our own report went unchecked: "
-            notes = (*report.coverage.notes, note + ", ".join(f"`{path}`" for path in lookalikes) + ".")
-            report = replace(report, coverage=replace(report.coverage, notes=notes))
+            report = report.noting(note + ", ".join(f"`{path}`" for path in lookalikes) + ".")
         if declared:
             report = with_claims(program, report, declared, {each.id for each in chosen})
         return with_promises(program, replace(report, comparisons=comparisons))

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from harnesscheck.analyzer.codebase import Progress
 from harnesscheck.analyzer.quotes.locate import locate
 from harnesscheck.analyzer.records.audit import Audit
 from harnesscheck.api.audits import audited_claims, basis, in_order, quote_results, review_source, with_unread
@@ -29,6 +30,7 @@ def verify(
     claims: ClaimsFile = None,
     cache: bool = True,
     with_graph: bool = False,
+    progress: Progress | None = None,
 ) -> Report:
     """Checks a record set, or any Markdown that cites code. `rev` replaces the records' pin."""
     location = Path(records)
@@ -38,7 +40,7 @@ def verify(
         declared = own_claims(audit.files.snapshot, claims, location, audit.folder)
         program, coverage, graph = None, Coverage(), None
         if audit.has_tree:
-            program, review = review_source(audit, declared, cache=cache, with_graph=with_graph)
+            program, review = review_source(audit, declared, cache=cache, with_graph=with_graph, progress=progress)
             coverage, graph = review.coverage, review.graph if with_graph else None
         faults = list(source_faults(audit))
         findings = [*faults, *(each for check in CHECKS if check.applies(audit) for each in check.run(audit))]

@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from difflib import unified_diff
 from pathlib import Path
+from typing import Any
 
 import click
 
 from harnesscheck.cli.options import cache_option, claims_option, examples, report_options, source_option
 from harnesscheck.cli.output import Output
+from harnesscheck.cli.progress import progress_bar
 from harnesscheck.reports.files import write_file
 from harnesscheck.reports.text import printable
 
@@ -51,15 +53,17 @@ def command(
 
     if source is None:
         raise click.UsageError("name the source with --source")
-    if not (update or repin):
-        output.deliver(drift(records, source, to, rev, claims=claims, cache=cache, with_graph=output.wants_graph))
-    report, texts = updated_records(
-        records, source, to, rev, repin=repin, claims=claims, cache=cache, with_graph=output.wants_graph
-    )
-    diff = _diff(texts)
-    for file, text in texts.items():
-        write_file(file, text)
-    click.echo(diff or "No anchor has moved.\n", err=output.form != "terminal")  # other formats stay parseable
+    with progress_bar() as progress:
+        options: dict[str, Any] = {"claims": claims, "cache": cache, "with_graph": output.wants_graph}
+        if update or repin:
+            report, texts = updated_records(records, source, to, rev, repin=repin, progress=progress, **options)
+        else:
+            report, texts = drift(records, source, to, rev, progress=progress, **options), None
+    if texts is not None:
+        diff = _diff(texts)
+        for file, text in texts.items():
+            write_file(file, text)
+        click.echo(diff or "No anchor has moved.\n", err=output.form != "terminal")  # other formats stay parseable
     output.deliver(report)
 
 

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Container
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NoReturn
@@ -67,6 +67,8 @@ def _append(file: Path, text: str) -> None:
         raise HarnesscheckError(f"could not write the step summary: {error.strerror}") from error
 
 
-def format_for(file: Path | None, formats: Container[str]) -> str:
-    form = _EXTENSIONS.get(file.suffix.lower(), "") if file else ""
-    return form if form in formats else "terminal"
+def format_for(file: Path | None, formats: Collection[str]) -> str:
+    form = _EXTENSIONS.get(file.suffix.lower(), "terminal") if file else "terminal"
+    if form not in formats:
+        raise click.UsageError(f"{file} would hold {form}, and this command writes only: {', '.join(formats)}")
+    return form

@@ -9,6 +9,8 @@ import harnesscheck
 from harnesscheck.cli.options import cache_option, claims_option, examples, report_options, source_option
 from harnesscheck.cli.output import Output
 from harnesscheck.cli.overwriting import existing_text
+from harnesscheck.cli.progress import progress_bar
+from harnesscheck.reports.summary import verdict
 from harnesscheck.reports.text import printable
 
 
@@ -41,15 +43,14 @@ def command(
     if check and not (output.file and output.form == "markdown"):
         raise click.UsageError("--check needs the committed document: add -o FILE.md")
     committed = existing_text(output.file) if check else ""
-    report = harnesscheck.verify(records, source, rev, claims=claims, cache=cache, with_graph=output.form == "html")
-    if output.form != "markdown":
-        output.deliver(report)
-    document = verification.render(report)
+    with progress_bar() as progress:
+        report = harnesscheck.verify(
+            records, source, rev, claims=claims, cache=cache, with_graph=output.form == "html", progress=progress
+        )
     if not check:
-        output.write(document)
-    elif cause := verification.why_stale(committed, document) if committed else "it does not exist":
+        output.deliver(report)
+    if cause := verification.why_stale(committed, verification.render(report)) if committed else "it does not exist":
         click.echo(printable(f"{output.file} is stale: {cause}. Run this again without --check."), err=True)
         sys.exit(1)
-    else:
-        click.echo(printable(f"{output.file} is up to date."), err=True)
+    click.echo(printable(f"{output.file} is up to date. {verdict(report)}."), err=True)
     sys.exit(report.exit_status(output.fail_on))

@@ -153,6 +153,8 @@ def test_a_report_saved_in_the_target_is_counted_and_not_read_as_its_docs(name, 
         (["review", "nowhere"], "nowhere does not exist"),
         (["review", ".", "--select", "fail-opne"], "Did you mean `fail-open`"),
         (["review", ".", "-o", "no/folder/out.txt"], "could not write"),
+        (["review", ".", "-o", "map.dot"], "this command writes only: terminal, json"),
+        (["graph", ".", "-o", "map.sarif"], "this command writes only: terminal, json, dot"),
         (["explain", "failopen"], "Did you mean `fail-open`"),
         (["review", ".", "--rules", "a.py"], "defines no rule"),
     ],
@@ -199,13 +201,16 @@ def test_every_public_name_loads():
     assert all(getattr(harnesscheck, name) is not None for name in dir(harnesscheck) if not name.startswith("_"))
 
 
-def test_progress_goes_to_a_terminal_and_not_into_the_report(tree, gate, monkeypatch, capsys):
+@pytest.mark.parametrize("command", ["review", "check", "verify", "drift"])
+def test_progress_goes_to_a_terminal_and_not_into_the_report(command, monkeypatch, capsys):
     monkeypatch.setattr("harnesscheck.cli.progress._PATIENCE", 0)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     monkeypatch.setenv("TERM", "xterm")
 
+    records = [str(ROOT / "examples/records"), "--source"] if command in ("verify", "drift") else []
+
     with pytest.raises(SystemExit):
-        main(["review", str(tree({"gate.py": gate})), "--format", "json"])
+        main([command, *records, str(ROOT / "examples/harness"), "--format", "json"])
 
     report, progress = capsys.readouterr()
-    assert json.loads(report)["blockers"] and re.search(r"\d+/\d+", progress)
+    assert json.loads(report)["command"] == command and re.search(r"\d+/\d+", progress)
