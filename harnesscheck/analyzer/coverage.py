@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from harnesscheck.analyzer.flow.files import accesses
+from harnesscheck.analyzer.mapping.stored import unmapped
 from harnesscheck.analyzer.program import Program
 from harnesscheck.sources.layout import standing
 from harnesscheck.sources.snapshot import LINK, SUBMODULE, Snapshot
 from harnesscheck.types.errors import HarnesscheckError
 from harnesscheck.types.report import Coverage, Skipped
 
+_LISTED = 3
 _LANGUAGES = {
     **dict.fromkeys((".ts", ".tsx", ".mts"), "TypeScript"),
     **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), "JavaScript"),
@@ -101,10 +102,10 @@ def _notes(program: Program) -> list[str]:
 def _unmapped(program: Program) -> Iterator[str]:
     """Without this, a file with no reader on the map would look as if nothing read it."""
     for mode in ("reads", "writes"):
-        unknown = (each.call for each in accesses(program) if each.mode == mode and not each.file)
-        if places := [f"{path}:{line}" for path, line in sorted({(call.scope.path, call.line) for call in unknown})]:
-            yield f"The graph lacks {mode} of files whose path is not known, at: {_some(places)}."
+        if places := [f"{each.path}:{each.line}" for each in unmapped(program) if each.relation == mode]:
+            rest = " The graph's JSON lists them all, under `unmapped`." * (len(places) > _LISTED)
+            yield f"The graph lacks {mode} of files whose path is not known, at: {_some(places)}.{rest}"
 
 
 def _some(names: list[str]) -> str:
-    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+    return ", ".join(names[:_LISTED]) + (f" and {len(names) - _LISTED} more" if len(names) > _LISTED else "")

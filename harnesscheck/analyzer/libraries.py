@@ -51,6 +51,13 @@ SAVERS = {  # with the position of the path
     **dict.fromkeys(("torch.save", "omegaconf.OmegaConf.save"), 1),
 }
 COPIERS = frozenset({f"shutil.{name}" for name in ("copy", "copy2", "copyfile", "copytree", "move")})
+FILE_MODE = re.compile(r"[rwax][bt+]{0,2}")
+# Only the graph asks for these. A database is written if its module has one of the statements.
+CREATORS = frozenset({"filelock.FileLock", "reportlab.platypus.SimpleDocTemplate", "reportlab.pdfgen.canvas.Canvas"})
+DATABASES = frozenset({"sqlite3.connect", "aiosqlite.connect", "duckdb.connect"})
+CHANGES_DATABASE = re.compile(r"\s*(INSERT|REPLACE INTO|UPDATE \S+\s+SET|DELETE FROM|CREATE TABLE)\b", re.IGNORECASE)
+TEMPORARY_FILES = frozenset({"tempfile.mkstemp", "tempfile.NamedTemporaryFile"})
+TEMPORARIES = TEMPORARY_FILES | {"tempfile.mkdtemp", "tempfile.TemporaryDirectory"}
 LISTINGS = frozenset({"glob", "rglob", "iglob", "listdir", "iterdir", "scandir"})
 RENAMERS = frozenset({"os.replace", "os.rename"})
 CONFIG_SUFFIXES = (".yaml", ".yml", ".toml", ".ini", ".cfg", ".env")

@@ -16,6 +16,7 @@ from harnesscheck.analyzer.values import Value
 Mode = Literal["reads", "writes"]
 _DEEPEST_WRAPPER = 3
 _MOST_IMPLEMENTATIONS = 4
+_GIVE_PATHS = ("", "pathlib", "argparse")
 _MOVES = frozenset(name.rpartition(".")[2] for name in libraries.COPIERS | libraries.RENAMERS)
 _SAVES = frozenset(name.rpartition(".")[2] for name in libraries.SAVERS)
 _NAMES = frozenset(
@@ -42,11 +43,18 @@ class Access:
 @once
 def accesses(program: Program) -> list[Access]:
     return [
-        Access(mode, file, path, call, _from_first_fork(program, calls))
+        access
         for call in program.find("call", *_NAMES)
         for mode, path in touches(program, call)
+        for access in accesses_by(program, call, mode, path)
+    ]
+
+
+def accesses_by(program: Program, call: Value, mode: Mode, path: Value) -> list[Access]:
+    return [
+        Access(mode, file, path, call, _from_first_fork(program, calls))
         for calls in _contexts(program, path, ())
-        for file in _fitting(call, paths(program, path, calls)) or [""]
+        for file in fitting(call, paths(program, path, calls)) or [""]
     ]
 
 
@@ -55,7 +63,7 @@ def _from_first_fork(program: Program, calls: Calls) -> Calls:
     return tuple(dropwhile(lambda link: len(program.links.incoming(link.callee)) == 1, calls))
 
 
-def _fitting(call: Value, files: list[str]) -> list[str]:
+def fitting(call: Value, files: list[str]) -> list[str]:
     """Under `if name.endswith(".json")`, a name that ends otherwise is not opened."""
     tests = (each.test for each in call.conditions if each.kind == "if" and each.test)
     endings = (test.args[1] for test in tests if test.op == "call" and test.name == "endswith" and test.positional)
@@ -73,7 +81,7 @@ def touches(program: Program, call: Value) -> list[tuple[Mode, Value]]:
     first = first or call.argument(None, "path", "name", "filepath_or_buffer", "path_or_buf")
     if name == "open" and (library in libraries.OPENERS or not receiver):
         found = _opened(first, call.argument(1, "mode"))
-    elif name == "open" and (not first or first.op == "const") and library.partition(".")[0] in ("", "pathlib"):
+    elif name == "open" and _opens_its_receiver(call, library):
         found = _opened(receiver, call.argument(0, "mode"))
     elif name in libraries.PATH_METHODS:
         found = [("reads" if libraries.PATH_METHODS[name] == "reads" else "writes", receiver)]
@@ -90,6 +98,16 @@ def touches(program: Program, call: Value) -> list[tuple[Mode, Value]]:
     ):
         found = [("writes", call.args[-1])] if not call.labels else []
     return [(mode, path) for mode, path in found if path]
+
+
+def _opens_its_receiver(call: Value, library: str) -> bool:
+    """`x.open("w")` shows by its mode that `x` is a path, whichever library it came from."""
+    if mode := call.argument(0, "mode"):
+        given = [each.name for each in mode.alternatives() if each.op == "const"]
+        if given and all(map(libraries.FILE_MODE.fullmatch, given)):
+            return True
+    is_bare = not call.positional or call.positional[0].op == "const"
+    return is_bare and not call.argument(None, "file", "path", "name") and library.partition(".")[0] in _GIVE_PATHS
 
 
 def _opened(path: Value | None, mode: Value | None) -> list[tuple[Mode, Value | None]]:

@@ -137,6 +137,9 @@ def _argument(links: Links, step: Step, link: Link, calls: Calls) -> Iterator[St
         yield from (step.to(each, step.keys[1:], calls) for each in link.positional[named:])
     elif parameter.name in given:
         yield step.to(given[parameter.name], calls=calls)
+    elif "**" not in given and link.positional and link.positional[-1].op == "star" and parameter.const[0] != "keyword":
+        position = parameter.scope.parameters.index(parameter) - link.bound - len(link.positional) + 1
+        yield step.to(link.positional[-1], (str(position), *step.keys), calls)
     elif "**" in given:
         yield step.to(given["**"], (parameter.name, *step.keys), calls)
 

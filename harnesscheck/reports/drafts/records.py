@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
-from harnesscheck.analyzer.flow.files import accesses
-from harnesscheck.analyzer.graph import file_id, graph_of
+from harnesscheck.analyzer.graph import graph_of
+from harnesscheck.analyzer.mapping.stored import file_uses
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.records.wiring import Wiring
 from harnesscheck.analyzer.vocabulary.words import words
@@ -29,8 +29,8 @@ class Drafter:
         self.nodes = self.wiring.nodes
         # The graph joins spellings that may be one file. Each function answers only for its own.
         self.spelt: dict[tuple[str, str, str], list[str]] = {}
-        for access in (each for each in accesses(program) if each.file):
-            act = access.site.scope.id, access.mode, file_id(program, access.file)
+        for access, file in (use for use in file_uses(program) if use.access.file):
+            act = access.site.scope.id, access.mode, file
             self.spelt.setdefault(act, []).append(access.file)
         self.ids = Ids()
         self.left_out: dict[str, int] = {}

@@ -11,7 +11,7 @@ def render(report: Report) -> str:
     graph = report.graph or Graph()
     lines = ["rankdir=LR"]
     for node in graph.nodes:
-        shape = "hexagon" if node.guard else _SHAPES.get(node.kind, "box")
+        shape = "hexagon" if node.is_gate else _SHAPES.get(node.kind, "box")
         label = _quoted(node.id.replace("&", "&amp;"))  # Graphviz reads entities in a label
         lines.append(f"{_quoted(node.id)} [label={label}, shape={shape}]")
     for source, target, relation in dict.fromkeys((edge.source, edge.target, edge.relation) for edge in graph.edges):

@@ -64,7 +64,7 @@ def _cards(wiring: Wiring, names: dict[str, str], report: Report) -> Iterator[st
 
 
 def _node(name: str, node: Node, text: str) -> str:
-    shape = "{{{{{}}}}}" if node.guard else _SHAPES.get(node.kind, "[{}]")
+    shape = "{{{{{}}}}}" if node.is_gate else _SHAPES.get(node.kind, "[{}]")
     return name + shape.format(_quoted(text))
 
 

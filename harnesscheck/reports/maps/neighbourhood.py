@@ -18,4 +18,4 @@ def neighbourhood(graph: Graph, centre: str, depth: int) -> Graph:
     network.add_node(centre)
     steps = networkx.multi_source_dijkstra_path_length(network, {centre, *parts}, cutoff=depth)
     edges = [edge for edge in graph.edges if min(steps.get(edge.source, depth), steps.get(edge.target, depth)) < depth]
-    return Graph(tuple(node for node in graph.nodes if node.id in steps), tuple(edges))
+    return Graph(tuple(node for node in graph.nodes if node.id in steps), tuple(edges), graph.unmapped)

@@ -71,7 +71,7 @@ def overview(wiring: Wiring, height: int) -> Overview:
             readers.add(wiring.after(node_id), most)
     for node in () if state.ids else wiring.nodes.values():  # with no state, there are still the ways in and the gates
         writers.add([node.id] * (node.kind == "entry"))
-        readers.add([node.id] * node.guard)
+        readers.add([node.id] * node.is_gate)
     return Overview(writers.ids, state.ids, readers.ids)
 
 
@@ -102,7 +102,7 @@ def _weight(wiring: Wiring, node_id: str) -> int:
 
 
 def _near_gate(wiring: Wiring, node_id: str) -> bool:
-    return wiring.nodes[node_id].guard or bool(wiring.after(node_id, "feeds"))
+    return wiring.nodes[node_id].is_gate or bool(wiring.after(node_id, "feeds"))
 
 
 def _degree(wiring: Wiring, node_id: str) -> int:
@@ -111,4 +111,4 @@ def _degree(wiring: Wiring, node_id: str) -> int:
 
 def _rank(wiring: Wiring, node_id: str) -> tuple[object, ...]:
     worst = min(wiring.marks.get(node_id, [float("inf")]))
-    return worst, not wiring.nodes[node_id].guard, not _near_gate(wiring, node_id), -_degree(wiring, node_id), node_id
+    return worst, not wiring.nodes[node_id].is_gate, not _near_gate(wiring, node_id), -_degree(wiring, node_id), node_id

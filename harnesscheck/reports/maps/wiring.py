@@ -47,7 +47,7 @@ class Wiring:
             for node_id in node_ids:
                 self.marks.setdefault(node_id, []).append(number)
         self.links = [sites[0] for sites in accesses.values()]
-        gates = [node.id for node in graph.nodes if node.guard]
+        gates = [node.id for node in graph.nodes if node.is_gate]
         entries = [node.id for node in graph.nodes if node.kind == "entry"]
         readers = {*self.marks, *gates, *(link.target for link in self.links)}
         self.links += [Link(end, gate, "feeds") for gate, end in self._reach(gates, _GATE_CALLS) if end in readers]

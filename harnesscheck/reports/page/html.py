@@ -70,7 +70,7 @@ def _map(report: Report) -> dict[str, Any]:
         node
         for node in wiring.nodes.values()
         if node.kind not in ("function", "class")
-        or node.guard
+        or node.is_gate
         or node.id in wiring.marks
         or wiring.after(node.id)
         or wiring.before(node.id, "reads")
@@ -81,7 +81,7 @@ def _map(report: Report) -> dict[str, Any]:
             {
                 "id": printable(node.id),
                 "kind": node.kind,
-                "gate": node.guard,
+                "gate": node.is_gate,
                 "card": printable(wiring.card(node)),
                 "label": printable(wiring.label(node)),
                 "at": [printable(node.path), node.line],

@@ -1,0 +1,178 @@
+"""Paths as the graph spells them. One with no name of its own is named for where it comes from: `<--frontier>`."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from itertools import pairwise
+
+from harnesscheck.analyzer import libraries
+from harnesscheck.analyzer.flow.files import touches
+from harnesscheck.analyzer.flow.settings import Flag, flags, flags_read, variable_read
+from harnesscheck.analyzer.flow.steps import ANY, Calls, Step
+from harnesscheck.analyzer.flow.texts import HOLE, Speller, distinct_files, is_telling, paths, tidied
+from harnesscheck.analyzer.flow.upstream import upstream
+from harnesscheck.analyzer.program import Program, once
+from harnesscheck.analyzer.values import Scope, Value
+
+# Look-alikes that path operations leave alone, for a source's name and for the root of an absolute path.
+_ACTIVE, _INERT = "/.*", "\u2215\u2024\u2217"
+_HIDE, _SHOW = str.maketrans(_ACTIVE, _INERT), str.maketrans(_INERT, _ACTIVE)
+_SOURCE = re.compile(r"^<[^/]*>")
+_MOST_ROWS = 3  # a name taken from a longer table of records is a variable
+
+
+def spellings(program: Program, path: Value, calls: Calls, below: str = "") -> list[str]:
+    """The files that a path can name, with `below` added to it. Empty when nothing at all is known."""
+    spelt = [_tidied(text + below) for text in _roots(program).texts(path, calls, 0)]
+    rooted = {posixpath.basename(each) for each in spelt if _has_a_name(each) and not _SOURCE.match(each)}
+    # A setting and its default are one file.
+    kept = [
+        each
+        for each in spelt
+        if not (_SOURCE.match(each) and rooted and ("/" not in each or posixpath.basename(each) in rooted))
+    ]
+    files = distinct_files(each for each in map(_without_needless_source, kept) if is_telling(each))
+    general = [each for each in files if not any(_is_a_case_of(each, other) for other in files)]
+    return [each.translate(_SHOW) for each in general if is_telling(each)]
+
+
+def _tidied(path: str) -> str:
+    path = re.sub(r"\*([-_]*\*)+", HOLE, tidied(path))
+    return re.sub(r"(?<!\*)\.tmp$", "", re.sub(r"(/\*)+$", "/*", path))
+
+
+def _has_a_name(path: str) -> bool:
+    """More than a source and an extension."""
+    return is_telling(re.sub(r"(?<=\*)\.\w+$", "", _SOURCE.sub(HOLE, path)))
+
+
+def _without_needless_source(path: str) -> str:
+    """One script's `<--out>/scores.json` is another's `<--run>/scores.json`."""
+    return tidied(_SOURCE.sub(HOLE, path)) if _has_a_name(path) else path
+
+
+def _is_a_case_of(path: str, general: str) -> bool:
+    is_as_deep = path.count("/") == general.count("/")
+    is_template = HOLE in posixpath.basename(path) and _has_a_name(general)
+    return is_as_deep and is_template and fnmatchcase(path, general) and not fnmatchcase(general, path)
+
+
+@once
+def _roots(program: Program) -> Speller:
+    return _Roots(program, _Parts(program))
+
+
+class _Parts(Speller):
+    """What follows a path's start. A word that is only a default does not stand for the value."""
+
+    def possible(self, value: Value, calls: Calls, depth: int) -> list[str]:
+        found = super().possible(value, calls, depth)
+        return [HOLE] if value.bare.op == "attr" and len(found) > _MOST_ROWS and all(map(_is_a_word, found)) else found
+
+    def spelt(self, end: Step, depth: int) -> Iterable[str]:
+        value = end.value
+        if not end.keys and (value.op, value.name) in (("attr", "name"), ("call", "basename")):
+            whole = self.texts(value.args[-1], end.calls, depth)
+            return [posixpath.basename(text) for text in whole if not _is_a_word(text)]
+        is_default = flags_read(self.program, end) or any(self._falls_back(*pair) for pair in pairwise(end.trail()))
+        return [text for text in super().spelt(end, depth) if not (is_default and _is_a_word(text))]
+
+    def _falls_back(self, step: Step, onward: Step) -> bool:
+        value = step.value
+        if value.op == "or":
+            return onward.value is value.args[-1]
+        return value.default is onward.value and (value.op == "call" or _has_no_caller(self.program, value))
+
+
+class _Roots(Speller):
+    """A path's start."""
+
+    effort = 200
+
+    def possible(self, value: Value, calls: Calls, depth: int) -> list[str]:
+        if value.op == "const" and value.name.startswith("/"):
+            return [f"/{'/'.translate(_HIDE)}{value.name[1:]}"]
+        return super().possible(value, calls, depth)
+
+    def stops(self, step: Step) -> bool:
+        is_given = not step.keys and _has_no_caller(self.program, step.value)
+        return is_given or bool(variable_read(self.program, step)) or super().stops(step)
+
+    def spelt(self, end: Step, depth: int) -> Iterable[str]:
+        value = end.value
+        if not end.keys and (value.op, value.name) == ("attr", "name"):  # of an open temporary file
+            made = upstream(self.program, value.args[0], calls=end.calls, derived=False, effort=self.effort).finish()
+            return [text for each in made for text in self._temporary(each, depth)]
+        if value.op == "call" and value.name == "home" and not end.keys:
+            return ["~"]
+        if value.op == "call" and value.name == "as_uri":
+            return self.texts(value.args[0], end.calls, depth)
+        found = [*super().spelt(end, depth), *self._temporary(end, depth)]
+        found += self.texts(value.default, end.calls, depth) if value.default and not end.keys else []
+        return [text for text in found if is_telling(text) or text in (".", "/", "..")] or [
+            _source(each) for each in _sources(self.program, end)
+        ]
+
+    def _temporary(self, end: Step, depth: int) -> list[str]:
+        call = end.value
+        if call.op != "call" or self.program.links.library_name(call) not in libraries.TEMPORARIES:
+            return []
+        given = call.keywords
+        prefix, suffix = (
+            self.parts.texts(given[key], end.calls, depth)[0] if key in given else "" for key in ("prefix", "suffix")
+        )
+        if not is_telling(prefix):
+            return [_source(f"temporary in {_function(self.program, call.scope)}") + suffix]
+        folders = self.texts(given["dir"], end.calls, depth) if "dir" in given else [HOLE]
+        return [posixpath.join(folder, prefix + HOLE + suffix) for folder in folders]
+
+
+def _source(name: str) -> str:
+    return f"<{name.translate(_HIDE)}>"
+
+
+def _sources(program: Program, end: Step) -> list[str]:
+    """The flag, variable, stored key or parameter at which a walk ended."""
+    value, keys = end.value, [key for key in end.keys if key != ANY and not key.isdigit()]
+    if read := flags_read(program, end):
+        return [_flag(program, flag) for flag in read]
+    if (variable := variable_read(program, end)) not in ("", ANY):
+        return [f"${variable}"]
+    if value.op == "call" and value.name == "getoption" and value.positional and value.args[1].op == "const":
+        return [value.args[1].name]
+    if value.op == "import" and "argv" in (value.name, *keys):
+        position = "".join(f"[{key}]" for key in end.keys if key.isdigit())
+        return [f"{value.scope.path} argv{position}"]
+    if _has_no_caller(program, value):
+        return [f"{_function(program, value.scope)}: {'.'.join([value.name, *keys])}"]
+    if keys and value.is_self and value.scope.owner:
+        return [f"{_function(program, value.scope.owner)}: {'.'.join(keys)}"]
+    stored = [path for mode, path in touches(program, value) if mode == "reads" and keys]
+    holders = (file for path in stored for file in paths(program, path, end.calls) or [_function(program, value.scope)])
+    return [f"{holder}: {'.'.join(keys)}" for holder in holders]
+
+
+def _has_no_caller(program: Program, value: Value) -> bool:
+    return value.op == "param" and not value.is_self and not program.links.incoming(value.scope)
+
+
+def _is_a_word(text: str) -> bool:
+    return "." not in text and "/" not in text
+
+
+def _flag(program: Program, flag: Flag) -> str:
+    """With its script, unless it is an option that no other script has."""
+    spelling, script = flag.spellings[0], flag.declaration.scope.path
+    scripts = {other.declaration.scope.path for other in flags(program) if other.spellings[0] == spelling}
+    return spelling if len(scripts) == 1 and spelling.startswith("-") else f"{script} {spelling}"
+
+
+def _function(program: Program, scope: Scope) -> str:
+    return scope.qualified_name if scope.parent and _namesakes(program)[scope.qualified_name] == 1 else scope.id
+
+
+@once
+def _namesakes(program: Program) -> Counter[str]:
+    return Counter(scope.qualified_name for scope in program.scopes)
