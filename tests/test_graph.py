@@ -1,5 +1,6 @@
 """Who writes and reads each stored file, as the graph shows it."""
 
+import json
 import textwrap
 
 import pytest
@@ -215,6 +216,159 @@ FILES = {
         """,
         {},
     ),
+    "a flag with no default, kept in an attribute": (
+        """
+        import argparse, os, tempfile
+        class Store:
+            def __init__(self, path):
+                self.path = path
+            def load(self):
+                return self.path.read_text()
+            def save(self):
+                handle, draft = tempfile.mkstemp(dir="state", prefix="draft-", suffix=".tmp")
+                os.replace(draft, self.path)
+        parser = argparse.ArgumentParser()
+        parser.add_argument("--frontier")
+        store = Store(parser.parse_args().frontier)
+        store.save(), store.load()
+        """,
+        {"<--frontier>": ("Store.save", "Store.load"), "state/draft-*.tmp": ("Store.save", "")},
+    ),
+    "a flag's path and its sibling, opened by method": (
+        """
+        import argparse
+        def main():
+            parser = argparse.ArgumentParser()
+            parser.add_argument("--out")
+            parser.add_argument("--log", default="run.log")
+            args = parser.parse_args()
+            args.out.open("x"), args.out.with_suffix(".lock").open("w"), args.log.open("a")
+        """,
+        dict.fromkeys(("<--out>", "<--out>.lock", "run.log"), ("main", "")),
+    ),
+    "an `open` that is not a file's": (
+        """
+        import serial, webbrowser
+        def show(url):
+            webbrowser.open(url), webbrowser.open("page.html"), serial.Serial().open()
+        """,
+        {},
+    ),
+    "variables, a setting and a parameter": (
+        """
+        import json, os
+        def save():
+            open(os.environ["STATE"], "w"), open(os.getenv("NOTES", "notes.txt"), "w")
+        def load():
+            return open(os.getenv("STATE")), open(json.load(open("run.json"))["tasks"])
+        def load_tasks(path):
+            return open(path)
+        """,
+        {
+            "<$STATE>": ("save", "load"),
+            "notes.txt": ("save", ""),
+            "run.json": ("", "load"),
+            "<run.json: tasks>": ("", "load"),
+            "<load_tasks: path>": ("", "load_tasks"),
+        },
+    ),
+    "a known folder and an unknown name": (
+        """
+        import shutil
+        from pathlib import Path
+        def stage(task, store):
+            (store / task.digest).write_bytes((Path("assets") / task.source).read_bytes())
+        def copy():
+            shutil.copytree("seed", "work")
+        def grade():
+            return [each.read_text() for each in Path("work").rglob("*")]
+        """,
+        {
+            "assets/*": ("", "stage"),
+            "<stage: store>/*": ("stage", ""),
+            "seed/*": ("", "copy"),
+            "work/*": ("copy", "grade"),
+        },
+    ),
+    "a temporary file": (
+        """
+        import tempfile
+        def probe():
+            with tempfile.NamedTemporaryFile(suffix=".py") as file:
+                return open(file.name).read()
+        """,
+        {"<temporary in probe>.py": ("probe", "probe")},
+    ),
+    "databases": (
+        """
+        import sqlite3
+        def note():
+            sqlite3.connect("runs.db").execute("INSERT INTO runs VALUES (1)")
+        def look():
+            sqlite3.connect("tasks.db?mode=ro", uri=True), sqlite3.connect(":memory:")
+        """,
+        {"runs.db": ("note", "note"), "tasks.db": ("", "look")},
+    ),
+    "names in computed keys, in a tuple and of another path": (
+        """
+        from pathlib import Path
+        def restore():
+            kept = {}
+            for name in ["a.md"]:
+                kept[name] = ""
+            for name, text in kept.items():
+                Path("work", name).write_text(text)
+        def append(row, path):
+            open(path, "a").write(row)
+        def main():
+            job = ("", "ledger.jsonl")
+            append(*job)
+            (Path("work") / Path("seed/check.lean").name).write_text("")
+        """,
+        {"work/a.md": ("restore", ""), "ledger.jsonl": ("append", ""), "work/check.lean": ("main", "")},
+    ),
+    "a copy under the same name": (
+        """
+        def keep(checkout, out):
+            (out / "report.json").write_text((checkout / ".plugin" / "report.json").read_text())
+        """,
+        {"*/report.json": ("keep", ""), "*/.plugin/report.json": ("", "keep")},
+    ),
+    "a word that is only a default": (
+        """
+        import argparse
+        def save(slug):
+            parser = argparse.ArgumentParser()
+            parser.add_argument("--suite", default="lite")
+            open(f"runs/{parser.parse_args().suite}/{slug or 'candidate'}.py", "w")
+        """,
+        {"runs/*/*.py": ("save", "")},
+    ),
+    "a name made of several unknowns": (
+        """
+        from pathlib import Path
+        def save(run, model):
+            open(f"results/{run}_{model}.json", "w")
+        def trend():
+            return [each.read_text() for each in Path("results").glob("*.json")]
+        """,
+        {"results/*.json": ("save", "trend")},
+    ),
+    "paths outside the repository": (
+        """
+        from pathlib import Path
+        def load():
+            return open("/srv/keys.json"), (Path.home() / ".agent" / "log.txt").read_text()
+        """,
+        {"/srv/keys.json": ("", "load"), "~/.agent/log.txt": ("", "load")},
+    ),
+    "a script that reads itself": (
+        """
+        if __name__ == "__main__":
+            print(open(__file__).read())
+        """,
+        {"./run.py": ("", "run.py")},
+    ),
 }
 
 
@@ -249,10 +403,74 @@ def test_a_path_reaches_a_started_script_through_its_flag(mapped):
 
 
 def test_the_coverage_owns_up_to_paths_that_are_not_known(mapped):
-    report = mapped("def copy(source):\n    open('out/copy.txt', 'w').write(open(source).read())\n")
+    report = mapped("def copy():\n    open('out/copy.txt', 'w').write(open(input()).read())\n")
 
     assert stored(report) == {"out/copy.txt": ("copy", "")}
     assert report.coverage.notes == ("The graph lacks reads of files whose path is not known, at: run.py:2.",)
+
+
+def test_the_json_lists_every_path_that_is_not_known(mapped):
+    report = mapped("def load():\n" + "    open(input())\n" * 5)
+
+    assert "under `unmapped`" in report.coverage.notes[0]
+    assert json.loads(harnesscheck.render(report, "json"))["unmapped"] == [
+        {"source": "run.py::load", "relation": "reads", "path": "run.py", "line": line} for line in range(2, 7)
+    ]
+
+
+def test_one_flag_of_two_scripts_is_two_files(mapped):
+    script = "import argparse\np = argparse.ArgumentParser()\np.add_argument('--out')\nopen(p.parse_args().out, 'w')\n"
+
+    assert set(stored(mapped({"a.py": script, "b.py": script}))) == {"<a.py --out>", "<b.py --out>"}
+
+
+SEARCH = """
+    def validate_score(score, max_score):
+        if score > max_score:
+            raise ValueError(score)
+    def print_summary(score, best_score):
+        if score > best_score:
+            print("improved")
+    def oldest(runs):
+        best = min(runs, key=lambda run: run.started)
+        return best
+    def winner(trials):
+        best = max(trials, key=lambda trial: trial.score)
+        return best
+    def compare(new_score, old_score):
+        improvement = new_score - old_score
+        return {"significant": improvement > 0}
+    def evolve(text, scores):
+        significant = compare(*scores)["significant"]
+        if significant:
+            open("skill.md", "w").write(text)
+    class Comparison:
+        @property
+        def candidate_better(self):
+            if self.pass_rate_delta <= 0:
+                return False
+            return True
+    """
+
+
+def test_a_function_decides_when_scores_pick_keep_or_reject(mapped):
+    nodes = mapped(SEARCH).graph.nodes
+
+    assert {node.id: [each.test for each in node.decisions] for node in nodes if node.decisions} == {
+        "run.py::winner": ["max(trials, key=...)"],
+        "run.py::compare": ["improvement > 0"],
+        "run.py::evolve": ["significant"],
+        "run.py::Comparison.candidate_better": ["self.pass_rate_delta <= 0"],
+    }
+
+
+def test_the_map_opens_on_deciding_gates_however_many_checks_there_are(mapped):
+    checks = "".join(f"def verify_{n}():\n    return open('task{n}.json').read() == ''\n" for n in range(40))
+    page = harnesscheck.render(mapped({"checks.py": checks, "search.py": SEARCH}), "markdown")
+    chart, _, table = page.partition("Where a candidate is accepted")
+
+    assert "Comparison.candidate_better" in chart
+    assert "self.pass_rate_delta <= 0" in table
 
 
 def test_there_is_no_note_when_every_path_is_known(mapped):

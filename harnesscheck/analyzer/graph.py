@@ -49,7 +49,7 @@ class _Builder:
     def code(self, scope: Scope) -> str:
         if scope.id not in self.nodes:
             kind: Kind = "entry" if scope in self.entries else "class" if scope.kind == "class" else "function"
-            guard, decided = is_guard(self.program, scope), decisions(scope)
+            guard, decided = is_guard(self.program, scope), decisions(self.program, scope)
             self.nodes[scope.id] = Node(scope.id, kind, scope.path, scope.line, scope.end_line, guard, decided)
         return scope.id
 

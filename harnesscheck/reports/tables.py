@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 
+from harnesscheck.reports.maps.wiring import deciders
 from harnesscheck.reports.summary import SUPPRESSED_BY
 from harnesscheck.types.findings import Evidence
 from harnesscheck.types.report import Report
@@ -44,7 +45,7 @@ class Table:
 
 def tables(report: Report) -> list[Table]:
     found = [_records(report), _quotes(report), _claims(report), *_comparisons(report), _promises(report)]
-    return [_without_empty_columns(table) for table in (*found, *_suppressed(report)) if table.rows]
+    return [_without_empty_columns(table) for table in (_decisions(report), *found, *_suppressed(report)) if table.rows]
 
 
 def short_tables(report: Report) -> list[Table]:
@@ -70,6 +71,19 @@ def _row(*cells: str | Evidence | Cell | None) -> tuple[Cell, ...]:
 def _worst_first(rows: Sequence[tuple[Cell, ...]]) -> list[tuple[Cell, ...]]:
     order = [status for statuses in _TONES.values() for status in statuses]
     return sorted(rows, key=lambda row: order.index(str(row[0][0])) if row[0][0] in order else 0)
+
+
+def _decisions(report: Report) -> Table:
+    rows = [
+        _row(
+            Name(node.id),
+            tuple(Name(each.test) for each in node.decisions),
+            tuple(Evidence(node.path, each.line, each.line) for each in node.decisions),
+        )
+        for node in deciders(report.graph.nodes if report.graph else ())
+    ]
+    lead = "Comparisons and rankings of scores that pick, keep or reject one. They are found by name, so there may be more."
+    return Table("Where a candidate is accepted", ("Function", "Test", "Where"), rows, lead, _BRIEF, tab="Acceptance")
 
 
 def _records(report: Report) -> Table:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
-from harnesscheck.analyzer.flow.steps import Step
+from harnesscheck.analyzer.flow.files import touches
+from harnesscheck.analyzer.flow.steps import ANY, Step
+from harnesscheck.analyzer.program import Program, once_each
 from harnesscheck.analyzer.roles.selection import selects
 from harnesscheck.analyzer.spelling import name_of, names_given, spell
-from harnesscheck.analyzer.values import Scope, Value
+from harnesscheck.analyzer.values import Condition, Scope, Value
 from harnesscheck.analyzer.vocabulary import acceptance as vocabulary
 from harnesscheck.analyzer.vocabulary.scores import NOT_QUALITY, PRESENTATION, is_score_name
 from harnesscheck.analyzer.vocabulary.splits import SHOWN
@@ -16,33 +18,63 @@ _ORDERINGS = ("<", "<=", ">", ">=")
 _DEEPEST = 4
 
 
-def decisions(function: Scope) -> tuple[Decision, ...]:
-    if mentions(function.name, SHOWN) or mentions(function.id, PRESENTATION):
-        return ()
+def decisions(program: Program, function: Scope) -> tuple[Decision, ...]:
+    tests = (*_made(program, function), *_acted_on(program, function))
+    return tuple(sorted({Decision(each.line, spell(each)) for each in tests}))
+
+
+@once_each
+def _made(program: Program, function: Scope) -> list[Value]:
+    if mentions(function.name, SHOWN | vocabulary.OTHER_WORK) or mentions(function.id, PRESENTATION):
+        return []
     compared = (each for each in function.find("compare", *_ORDERINGS) if _weighs_scores(each) and _decides(each))
-    return tuple(sorted({Decision(each.line, spell(each)) for each in (*compared, *_rankings(function))}))
+    return [*compared, *_rankings(function)]
+
+
+def _acted_on(program: Program, function: Scope) -> Iterator[Value]:
+    """Tests of a callee's ruling, under which something is stored."""
+    rulings = {
+        call for call in function.find("call") for callee in program.links.callees(call) if _made(program, callee)
+    }
+    for arm in function.conditions if rulings else ():
+        is_ruling = arm.kind == "if" and arm.test and mentions(name_of(arm.test), vocabulary.RULES)
+        if is_ruling and arm.test and not rulings.isdisjoint(arm.test.ancestors()):
+            stores = any(mode == "writes" for each in arm.body for mode, _ in touches(program, each))
+            yield from [arm.test] if stores or _are_rulings(_effects(arm)) else []
 
 
 def _rankings(function: Scope) -> Iterator[Value]:
-    for key in function.find("lambda"):
-        if any(is_score_name(name) or mentions(name, vocabulary.RANK) for name in _names(key.args[0])):
-            ranking = selects(Step(key.args[0]), None)
+    steps = [Step(key.args[0]) for key in function.find("lambda")]
+    steps += [Step(call.args[1], (ANY,)) for call in function.find("call", "max", "min") if len(call.positional) == 1]
+    for step in steps:
+        if any(_is_a_measure(name) or mentions(name, vocabulary.RANK) for name in _names(step.value)):
+            ranking = selects(step, None)
             yield from [ranking] if ranking and ranking.op == "call" else []
 
 
 def _weighs_scores(comparison: Value) -> bool:
     """A score against another or a bar, or the gain of one over another. `score > 0` only looks at one."""
-    names = [name for side in comparison.args for name in _names(side)]
-    if any(mentions(name, NOT_QUALITY) for name in names):
+    if any(mentions(name_of(side), NOT_QUALITY | vocabulary.PATIENCE) for side in comparison.args):
         return False
-    has_score = any(map(is_score_name, names))
-    if any(mentions(name, vocabulary.GAIN) for name in names):
+    names = [name for side in comparison.args for name in _names(side)]
+    if any(map(_is_a_gain, names)):
         return True
-    is_relative = all(side.bare.op != "const" for side in comparison.args) or any(
-        (side.bare.op, side.bare.name) == ("binary", "-") for side in comparison.args
-    )
-    rivals = mentions(f"{' '.join(names)} {comparison.scope.id}", vocabulary.RIVAL)
-    return is_relative and has_score and rivals
+    sides = [side.bare for side in comparison.args]
+    is_relative = all(side.op != "const" for side in sides) or any(side.name == "-" for side in sides)
+    is_score = _is_a_measure if mentions(comparison.scope.name, vocabulary.RULES) else is_score_name
+    has_rival = mentions(f"{' '.join(names)} {comparison.scope.id}", vocabulary.RIVAL)
+    return is_relative and has_rival and any(map(is_score, names))
+
+
+def _is_a_measure(name: str) -> bool:
+    return is_score_name(name) or (mentions(name, vocabulary.MEASURE) and not mentions(name, NOT_QUALITY))
+
+
+def _is_a_gain(name: str) -> bool:
+    """`improvement`, `p_value` and `pass_rate_delta`."""
+    rest = [word for word in words(name) if word not in vocabulary.DIFFERENCE]
+    is_of_scores = len(rest) < len(words(name)) and is_score_name("_".join(rest))
+    return is_of_scores or mentions(name, vocabulary.GAIN) or words(name)[-2:] == ("p", "value")
 
 
 def _names(value: Value, depth: int = _DEEPEST) -> Iterator[str]:
@@ -65,11 +97,21 @@ def _decides(comparison: Value) -> bool:
         results += [user for user in result.users if _passes_on(user) and user not in results]
     arms = [arm for arm in function.conditions if arm.kind in ("if", "unless") and arm.test in results]
     # An arm after an early return holds the rest of the function, which the comparison has little to do with.
-    effects = [each for arm in arms if arm.kind == "if" or not (arm.twin and arm.twin.ending) for each in arm.body]
+    arms = [arm for arm in arms if arm.kind == "if" or not (arm.twin and arm.twin.ending)]
     names = [name for each in results for name in names_given(each)]
-    names += [each.name for each in effects if each.op in ("bind", "setattr", "call") or _is_a_status(each)]
-    if any(each.op == "return" for each in (*effects, *(user for result in results for user in result.users))):
+    names += [name for arm in arms for name in _effects(arm)]
+    is_returned = any(user.op == "return" for result in results for user in result.users)
+    if is_returned or any(arm.ending == "return" for arm in arms):
         names.append(function.qualified_name)
+    return _are_rulings([*names, function.name] if arms else names)
+
+
+def _effects(arm: Condition) -> list[str]:
+    """The names that it sets or calls, and the statuses that it gives."""
+    return [each.name for each in arm.body if each.op in ("bind", "setattr", "call") or _is_a_status(each)]
+
+
+def _are_rulings(names: list[str]) -> bool:
     return any(mentions(name, vocabulary.RULES) and not is_score_name(name) for name in names)
 
 
@@ -78,8 +120,5 @@ def _passes_on(user: Value) -> bool:
 
 
 def _is_a_status(value: Value) -> bool:
-    return (
-        value.op in ("const", "attr", "name")
-        and len(words(value.name)) <= 2
-        and (value.op == "const" or value.name.isupper())
-    )
+    is_constant = value.op == "const" or (value.op in ("attr", "name") and value.name.isupper())
+    return is_constant and len(words(value.name)) <= 2

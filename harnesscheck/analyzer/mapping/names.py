@@ -20,6 +20,7 @@ from harnesscheck.analyzer.values import Scope, Value
 _ACTIVE, _INERT = "/.*", "\u2215\u2024\u2217"
 _HIDE, _SHOW = str.maketrans(_ACTIVE, _INERT), str.maketrans(_INERT, _ACTIVE)
 _SOURCE = re.compile(r"^<[^/]*>")
+_SPLITS = ("split", "rsplit", "partition", "rpartition")
 _MOST_ROWS = 3  # a name taken from a longer table of records is a variable
 
 
@@ -33,9 +34,9 @@ def spellings(program: Program, path: Value, calls: Calls, below: str = "") -> l
         for each in spelt
         if not (_SOURCE.match(each) and rooted and ("/" not in each or posixpath.basename(each) in rooted))
     ]
-    files = distinct_files(each for each in map(_without_needless_source, kept) if is_telling(each))
-    general = [each for each in files if not any(_is_a_case_of(each, other) for other in files)]
-    return [each.translate(_SHOW) for each in general if is_telling(each)]
+    named = [_without_needless_source(each) for each in kept if is_telling(each)]
+    general = (each for each in named if not any(_is_a_case_of(each, other) for other in named))
+    return [each.translate(_SHOW) for each in distinct_files(general) if is_telling(each)]
 
 
 def _tidied(path: str) -> str:
@@ -54,9 +55,13 @@ def _without_needless_source(path: str) -> str:
 
 
 def _is_a_case_of(path: str, general: str) -> bool:
-    is_as_deep = path.count("/") == general.count("/")
-    is_template = HOLE in posixpath.basename(path) and _has_a_name(general)
-    return is_as_deep and is_template and fnmatchcase(path, general) and not fnmatchcase(general, path)
+    return HOLE in posixpath.basename(path) and fits(path, general) and not fits(general, path)
+
+
+def fits(path: str, general: str) -> bool:
+    """Whether the general one differs only in leaving more of some names open: `runs/b-*/*.json`, `runs/*/*.json`."""
+    is_alike = path.count("/") == general.count("/") and posixpath.splitext(path)[1] == posixpath.splitext(general)[1]
+    return is_alike and _has_a_name(general) and fnmatchcase(path, general)
 
 
 @once
@@ -76,14 +81,8 @@ class _Parts(Speller):
         if not end.keys and (value.op, value.name) in (("attr", "name"), ("call", "basename")):
             whole = self.texts(value.args[-1], end.calls, depth)
             return [posixpath.basename(text) for text in whole if not _is_a_word(text)]
-        is_default = flags_read(self.program, end) or any(self._falls_back(*pair) for pair in pairwise(end.trail()))
+        is_default = flags_read(self.program, end) or _is_a_fallback(self.program, end)
         return [text for text in super().spelt(end, depth) if not (is_default and _is_a_word(text))]
-
-    def _falls_back(self, step: Step, onward: Step) -> bool:
-        value = step.value
-        if value.op == "or":
-            return onward.value is value.args[-1]
-        return value.default is onward.value and (value.op == "call" or _has_no_caller(self.program, value))
 
 
 class _Roots(Speller):
@@ -109,6 +108,11 @@ class _Roots(Speller):
             return ["~"]
         if value.op == "call" and value.name == "as_uri":
             return self.texts(value.args[0], end.calls, depth)
+        if value.op == "call" and value.name == "walk" and end.keys == (ANY, "0"):
+            top = value.argument(0, "top") or value.args[0]
+            return [f"{folder}/{HOLE}" for folder in self.texts(top, end.calls, depth)]
+        if value.receiver and value.name in _SPLITS and end.keys:  # `--source FILE:NAME`
+            return [text for text in self.texts(value.receiver, end.calls, depth) if _SOURCE.fullmatch(text)]
         found = [*super().spelt(end, depth), *self._temporary(end, depth)]
         found += self.texts(value.default, end.calls, depth) if value.default and not end.keys else []
         return [text for text in found if is_telling(text) or text in (".", "/", "..")] or [
@@ -123,7 +127,7 @@ class _Roots(Speller):
         prefix, suffix = (
             self.parts.texts(given[key], end.calls, depth)[0] if key in given else "" for key in ("prefix", "suffix")
         )
-        if not is_telling(prefix):
+        if not is_telling(prefix) or _is_a_fallback(self.program, end):
             return [_source(f"temporary in {_function(self.program, call.scope)}") + suffix]
         folders = self.texts(given["dir"], end.calls, depth) if "dir" in given else [HOLE]
         return [posixpath.join(folder, prefix + HOLE + suffix) for folder in folders]
@@ -136,8 +140,9 @@ def _source(name: str) -> str:
 def _sources(program: Program, end: Step) -> list[str]:
     """The flag, variable, stored key or parameter at which a walk ended."""
     value, keys = end.value, [key for key in end.keys if key != ANY and not key.isdigit()]
-    if read := flags_read(program, end):
-        return [_flag(program, flag) for flag in read]
+    if read := flags_read(program, end) or _dispatched(program, end):
+        # Subcommands may spell one destination in several ways.
+        return [_flag(program, min(read, key=lambda flag: flag.spellings[0]))]
     if (variable := variable_read(program, end)) not in ("", ANY):
         return [f"${variable}"]
     if value.op == "call" and value.name == "getoption" and value.positional and value.args[1].op == "const":
@@ -152,6 +157,26 @@ def _sources(program: Program, end: Step) -> list[str]:
     stored = [path for mode, path in touches(program, value) if mode == "reads" and keys]
     holders = (file for path in stored for file in paths(program, path, end.calls) or [_function(program, value.scope)])
     return [f"{holder}: {'.'.join(keys)}" for holder in holders]
+
+
+def _dispatched(program: Program, end: Step) -> list[Flag]:
+    """A subcommand's function gets its `args` through `set_defaults`, which shows no caller."""
+    if end.value.name != "args" or not end.keys or not _has_no_caller(program, end.value):
+        return []
+    return [
+        each
+        for each in flags(program)
+        if each.dest == end.keys[0] and each.declaration.scope.module is end.value.scope.module
+    ]
+
+
+def _is_a_fallback(program: Program, end: Step) -> bool:
+    """After an `or`, or the default of a lookup or of a parameter that no caller fills."""
+    return any(
+        (value.op == "or" and onward is value.args[-1])
+        or (value.default is onward and (value.op == "call" or _has_no_caller(program, value)))
+        for value, onward in pairwise(step.value for step in end.trail())
+    )
 
 
 def _has_no_caller(program: Program, value: Value) -> bool:

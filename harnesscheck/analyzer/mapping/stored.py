@@ -10,7 +10,7 @@ from typing import NamedTuple
 from harnesscheck.analyzer import libraries
 from harnesscheck.analyzer.flow.files import Access, Mode, accesses, accesses_by, fitting
 from harnesscheck.analyzer.flow.texts import HOLE, same_file, texts
-from harnesscheck.analyzer.mapping.names import spellings
+from harnesscheck.analyzer.mapping.names import fits, spellings
 from harnesscheck.analyzer.program import Program, once
 from harnesscheck.analyzer.values import Value
 from harnesscheck.types.graph import Unmapped
@@ -90,9 +90,9 @@ def _file_id(program: Program, file: str, namesakes: list[FileUse]) -> str:
 
 
 def _may_be_one(file: str, other: str) -> bool:
-    """`*/assets/*` and `*/skills/*` share no name, and a source is no folder that another path leaves open."""
+    """A source is no folder that another path leaves open."""
     is_known = not (file.startswith("<") or other.startswith("<"))
-    return is_known and same_file(file, other)
+    return is_known and (same_file(file, other) or fits(file, other) or fits(other, file))
 
 
 def _told_apart(file: str, uses: list[FileUse]) -> set[str]:

@@ -265,4 +265,4 @@ def _is_a_folder(file: str) -> bool:
 
 
 def _is_named(file: str) -> bool:
-    return bool(posixpath.splitext(posixpath.basename(file))[0].strip("*._- ")) and "#" not in file
+    return bool(posixpath.splitext(posixpath.basename(file))[0].strip("*._- ")) and {"#", "<"}.isdisjoint(file)

@@ -41,7 +41,7 @@ def sections(graph: Graph) -> Iterator[tuple[str, list[Line]]]:
 
     nodes = sorted(graph.nodes, key=lambda node: node.id.split("#"))
     yield "Entry points", [[("  ", ""), (node.id, "bold")] for node in nodes if node.kind == "entry"]
-    yield "Gates", [[("  ", ""), (node.id, "bold")] for node in nodes if node.guard]
+    yield "Gates", [[("  ", ""), (node.id, "bold")] for node in nodes if node.is_gate]
     for title, kinds in _SECTIONS.items():
         yield title, [line for node in nodes if node.kind in kinds for line in rows(node)]
     code = [node for node in nodes if node.kind in CODE]

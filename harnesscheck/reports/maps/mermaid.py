@@ -39,7 +39,12 @@ def opening(report: Report) -> str:
     links = [
         link for link in links if link.kind != "runs" or (link.source in wiring.marks and link.target in view.writers)
     ]
-    drawn = {*wiring.marks, *(link.source for link in links), *(link.target for link in links)}
+    drawn = {
+        *wiring.marks,
+        *(node.id for node in wiring.deciders),
+        *(link.source for link in links),
+        *(link.target for link in links),
+    }
     names = {node_id: f"n{index}" for index, node_id in enumerate(shown) if node_id in drawn}
     lines = list(_cards(wiring, names, report))
     for link in links:

@@ -1,4 +1,4 @@
-"""Chooses the part of the map that a report opens on: the findings, then the state that reaches a gate or a score."""
+"""Chooses the part of the map that a report opens on: the deciding gates, the findings, then their state."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -49,11 +49,13 @@ class _Column:
 def overview(wiring: Wiring, height: int) -> Overview:
     """No column is taller than `height` rows, whatever the size of the repository."""
     writers, state, readers = (_Column(wiring, height) for _ in range(3))
+    for node in wiring.deciders:
+        readers.add([node.id] * readers.fits(node.id, share=0.45))
     marked = [[each for each in node_ids if wiring.is_code(each)] for node_ids in wiring.marked]
     for node_id in filter(None, chain(*zip_longest(*marked))):  # every finding's first place before any second
         is_writer = wiring.after(node_id, "writes") and not _near_gate(wiring, node_id)
         column = writers if is_writer else readers
-        if column.fits(node_id, share=0.7):
+        if column.fits(node_id, share=0.7 if is_writer else 0.8):
             column.add([node_id])
     for node_id in _state_by_weight(wiring):
         before, after = wiring.before(node_id), wiring.after(node_id)
@@ -93,6 +95,7 @@ def _weight(wiring: Wiring, node_id: str) -> int:
     writers, readers = set(wiring.before(node_id)), set(wiring.after(node_id))
     return (
         8 * (node_id in wiring.marks)
+        + 4 * any(_near_decision(wiring, user) for user in writers | readers)
         + 2 * any(_near_gate(wiring, reader) for reader in readers)
         + 2 * any(user in wiring.marks for user in writers | readers)
         + 2 * bool(writers and readers - writers)  # one part of the harness hands it to another
@@ -105,10 +108,21 @@ def _near_gate(wiring: Wiring, node_id: str) -> bool:
     return wiring.nodes[node_id].is_gate or bool(wiring.after(node_id, "feeds"))
 
 
+def _near_decision(wiring: Wiring, node_id: str) -> bool:
+    return any(wiring.nodes[each].decisions for each in (node_id, *wiring.after(node_id, "feeds")))
+
+
 def _degree(wiring: Wiring, node_id: str) -> int:
     return len(wiring.before(node_id)) + len(wiring.after(node_id))
 
 
 def _rank(wiring: Wiring, node_id: str) -> tuple[object, ...]:
     worst = min(wiring.marks.get(node_id, [float("inf")]))
-    return worst, not wiring.nodes[node_id].is_gate, not _near_gate(wiring, node_id), -_degree(wiring, node_id), node_id
+    return (
+        worst,
+        not _near_decision(wiring, node_id),
+        not wiring.nodes[node_id].is_gate,
+        not _near_gate(wiring, node_id),
+        -_degree(wiring, node_id),
+        node_id,
+    )

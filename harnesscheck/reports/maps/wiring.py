@@ -1,17 +1,19 @@
 """The graph as a map shows it: who writes and reads each piece of state, which gates that feeds, and the findings."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from harnesscheck.analyzer.flow.texts import same_file
+from harnesscheck.analyzer.vocabulary.words import mentions, terms
 from harnesscheck.reports.text import names_apart
 from harnesscheck.types.findings import Finding
 from harnesscheck.types.graph import Graph, Node
 
 CODE = ("entry", "function", "class")
 _POOLS = {"env": "Environment", "process": "Processes", "model": "Model calls"}
+_ASIDE = terms("example examples demo baselines")
 _NEAREST = 4  # entry points and gates listed for a function
 _GATE_CALLS = 3  # a gate further up than this has little to do with what a function reads
 
@@ -25,6 +27,14 @@ class Link:
     kind: Literal["writes", "starts", "calls", "reads", "runs", "feeds"]
     path: str = ""
     line: int = 0
+
+
+def deciders(nodes: Iterable[Node]) -> list[Node]:
+    """The functions that decide on a candidate. Those named as gates come first, and examples last."""
+    deciding = (node for node in nodes if node.decisions)
+    return sorted(
+        deciding, key=lambda node: (mentions(node.path, _ASIDE), not node.guard, -len(node.decisions), node.id)
+    )
 
 
 class Wiring:
@@ -60,6 +70,10 @@ class Wiring:
         for link in self.links:
             self._into[link.target].append(link)
             self._out_of[link.source].append(link)
+
+    @property
+    def deciders(self) -> list[Node]:
+        return deciders(self.nodes.values())
 
     def before(self, node_id: str, *kinds: str) -> list[str]:
         return [link.source for link in self._into[node_id] if link.kind in kinds or not kinds]

@@ -82,6 +82,7 @@ def _map(report: Report) -> dict[str, Any]:
                 "id": printable(node.id),
                 "kind": node.kind,
                 "gate": node.is_gate,
+                "decides": [[printable(each.test), each.line] for each in node.decisions],
                 "card": printable(wiring.card(node)),
                 "label": printable(wiring.label(node)),
                 "at": [printable(node.path), node.line],

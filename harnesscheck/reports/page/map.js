@@ -114,7 +114,8 @@ function drawRow(parent, row) {
   const numbers = node?.findings ?? [], listed = numbers.length > 3 ? numbers.slice(0, 2) : numbers;
   if (listed.length < numbers.length) badge(`+${numbers.length - listed.length}`, "tag", 22);
   for (const number of [...listed].reverse()) badge(number, findings[number - 1].dataset.level, 10 + 6 * `${number}`.length);
-  if (node?.gate) badge("gate", "tag", 32);
+  if (node?.decides.length) badge("decides", "tag", 48);
+  else if (node?.gate) badge("gate", "tag", 32);
   if (node?.kind === "entry") badge("entry", "tag", 36);
   const name = title ?? node.label, room = Math.floor((right - x - 12) / CHARACTER);
   shape(group, "text", { x: x + 10, y: row.y }, shortened(name, room));

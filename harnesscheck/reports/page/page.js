@@ -108,6 +108,7 @@ function details(node) {
     make("p", { className: "actions" },
       action("Centre the map here", () => (show(viewAround(node)), goTo(node))),
       action("Back to the overview", () => select(null))),
+    ...list("Decides on a candidate by", node.decides.map(([test, line]) => [make("code", {}, test), placeOf([node.at[0], line])])),
     ...list("Findings", numbers.map((number) => findingLink(findings[number - 1]))),
     ...list("Written by", related("into", "writes"), stored),
     ...list("Started by", related("into", "starts", "calls")),
@@ -125,10 +126,12 @@ function details(node) {
 
 function contents() {
   const matching = words().length ? nodes.filter(nodeMatches) : [];
+  const gates = opening[2].filter((node) => node.gate && nodeMatches(node));
   return [
     ...list("Matching nodes", matching.map((node) => [nodeButton(node)])),
+    ...list("Gates that decide on a candidate", gates.filter((node) => node.decides.length).map((node) => [nodeButton(node)])),
     ...list("Findings, worst first", findings.filter((finding) => !finding.hidden).map(findingLink)),
-    ...list("Gates on the map", opening[2].filter((node) => node.gate && nodeMatches(node)).map((node) => [nodeButton(node)])),
+    ...list("Other gates on the map", gates.filter((node) => !node.decides.length).map((node) => [nodeButton(node)])),
     make("p", { className: "quiet" }, "Select a row of the map to see its writers, readers and findings."),
   ];
 }
