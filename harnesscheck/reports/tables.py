@@ -82,7 +82,7 @@ def _decisions(report: Report) -> Table:
         )
         for node in deciders(report.graph.nodes if report.graph else ())
     ]
-    lead = "Comparisons and rankings of scores that pick, keep or reject one. They are found by name, so there may be more."
+    lead = "Tests of scores that pick, keep or reject one. Scores are known by their names, so there may be more."
     return Table("Where a candidate is accepted", ("Function", "Test", "Where"), rows, lead, _BRIEF, tab="Acceptance")
 
 
