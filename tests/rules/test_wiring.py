@@ -16,7 +16,7 @@ PARSER = """
 import argparse
 parser = argparse.ArgumentParser()
 parser.add_argument("--model")
-parser.add_argument("--dataset")
+parser.add_argument("--dataset", help="What to run on")
 args = parser.parse_args()
 """
 
@@ -71,12 +71,6 @@ class Search:
         "",
         ", dataset=self.dataset",
     ),
-    "the environment": (
-        EVALUATE
-        + "import os\nDATA = os.getenv('DATA')\ndef a():\n evaluate(x, dataset=DATA)\ndef b():\n evaluate(yHOLE)",
-        "",
-        ", dataset=DATA",
-    ),
     "a click option": (
         EVALUATE
         + """
@@ -88,19 +82,6 @@ def main(dataset):
 """,
         "",
         ", dataset=dataset",
-    ),
-    "a field of a dataclass": (
-        PARSER
-        + """
-from dataclasses import dataclass
-@dataclass
-class Job:
-    model: str
-    dataset: str = "v1"
-submit(Job(args.model, args.dataset), Job(args.modelHOLE))
-""",
-        "",
-        ", args.dataset",
     ),
     "not for presentation": (
         EVALUATE
@@ -122,43 +103,74 @@ def compare(cfg):
         "'v1'",
         "load_config()['dataset']",
     ),
-    "recursion": (
-        """
-def judge(answer, model, rubric=None, votes=1):
-    if isinstance(answer, list):
-        return [judge(each, model, votes=votesHOLE) for each in answer]
-    return ask(model, answer, rubric)
-def grade(answer, model, rubric):
-    return judge(answer, model, rubric)
-""",
-        "",
-        ", rubric=rubric",
-    ),
-    "a long twin": (
+    "a copy of a long call": (
         """
 import typer
-def run_evaluation(a, b, c, d, e, tests_from=None):
-    return go(a, b, c, d, e, tests_from)
+def run_evaluation(a, b, c, d, e, f, g, h, i, j, tests_from=None):
+    return go(a, b, c, d, e, f, g, h, i, j, tests_from)
 def run(tests_from: str = typer.Option(None)):
-    run_evaluation(1, 2, 3, 4, 5, tests_from)
+    run_evaluation(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, tests_from)
 def regrade():
-    run_evaluation(1, 2, 3, 4, 5HOLE)
+    run_evaluation(1, 2, 3, 4, 5, 6, 7, 8, 9, 10HOLE)
 """,
         "",
         ", stored('tests_from')",
     ),
-    "a literal beside an unread attribute": (
+    "a re-scoring, where the default is one way among several": (
         """
-class Match:
-    def __init__(self, max_tokens=500):
-        self.max_tokens = max_tokens
-    def sample(self, prompt):
-        return complete(prompt, max_tokens=HOLE)
+def evaluate(a, b, c, d, e, mode=HOLE):
+    return go(a, b, c, d, e, mode)
+def run(mode):
+    evaluate(1, 2, 3, 4, 5, mode)
+def rescore():
+    evaluate(1, 2, 3, 4, 5)
 """,
-        "100",
-        "self.max_tokens",
+        "Mode.TEXT",
+        "None",
     ),
-    "overwritten": ("def shuffle(rows, seed=0):\n    seed = HOLE\n    return mix(rows, seed)", "42", "seed or 42"),
+    "not where the caller applies it": (
+        EVALUATE
+        + """
+import yaml
+def gate(cfg):
+    evaluate(new, cfg["model"], cfg["dataset"])
+def baseline(cfg):
+    evaluate(old, cfg["model"])
+    HOLE
+cfg = yaml.safe_load(open("run.yaml"))
+gate(cfg), baseline(cfg)
+""",
+        "",
+        "keep_only(cfg['dataset'])",
+    ),
+    "not the flag of another subcommand": (
+        EVALUATE
+        + PARSER
+        + """
+def gate(args):
+    evaluate(new, args.model, args.dataset)
+def baseline(args):
+    evaluate(old, args.model)
+gate(args), baseline(args)
+HOLE
+""",
+        "",
+        "parser.add_subparsers().add_parser('baseline')",
+    ),
+    "not for a helper": (
+        EVALUATE.replace("evaluate", "HOLE") + PARSER + "HOLE(a, args.model, args.dataset)\nHOLE(b, args.model)",
+        "score",
+        "describe",
+    ),
+    "a command line": (
+        PARSER
+        + "import subprocess\nprepare(args.dataset)\n"
+        + "subprocess.run(['python', 'worker.py', '--model', args.modelHOLE])"
+        + f"\n#: worker.py{PARSER}sample(args.model, args.dataset)",
+        "",
+        ", '--dataset', args.dataset",
+        ", *rest",
+    ),
     "a remote twin": (
         """
 def evaluate(a, b, c, d, e, f, g, h, local=False, strict=True):
@@ -195,7 +207,7 @@ App(args).go()
         "self.args.dataset",
     ),
     "a click option": (
-        "import click\n@click.command()\n@click.option('--seed')\ndef main(seed):\n    HOLE",
+        "import click\n@click.command()\n@click.option('--seed', help='For sampling')\ndef main(seed):\n    HOLE",
         "run()",
         "run(seed)",
         "run(**locals())",
@@ -217,14 +229,10 @@ def options(cap=None):
         "{**result, **caps}",
     ),
     "an environment variable": (
-        "import os\ndef client():\n    url = os.getenv('JUDGE_URL')\n    return connect(HOLE)",
+        "import os\ndef client():\n    url = os.getenv('JUDGE_URL')\n    return connect(HOLE)"
+        "\n#: .env.example\nJUDGE_URL=",
         "",
         "url",
-    ),
-    "a key that is looked up and forgotten": (
-        "def sample(config):\n    heat = config.get('temperature')\n    return complete(HOLE)",
-        "",
-        "heat",
     ),
     "a table of defaults": (
         """
@@ -252,18 +260,13 @@ def judge(config: JudgeConfig):
         """
 import library
 class Agent(HOLE):
-    def __init__(self, retries=3):
-        self.retries = retries
+    def __init__(self, seed=3):
+        self.seed = seed
     def go(self):
         return run()
 """,
         "object",
         "library.Base",
-    ),
-    "gathered and never passed": (
-        "def ask(text, temperature=0.0):\n    sampling = {'temperature': temperature}\n    return chat(textHOLE)",
-        "",
-        ", **sampling",
     ),
     "checked and never applied": (
         "class A:\n def __init__(self, trials=3):\n  if trials < 1:\n   raise ValueError\n  self.trials = trials\n"
@@ -271,12 +274,48 @@ class Agent(HOLE):
         "",
         "self.trials",
     ),
-    "a key of the shipped file": (
-        "import yaml\nraw = yaml.safe_load(open('run.yaml'))\nrun(raw['model'], raw['split']HOLE)\n"
-        "#: run.yaml\nmodel: small\nsplit: dev\npatience: 3",
+    "a variable that another file asks for by name": (
+        "import os\nJUDGE_URL = os.getenv('JUDGE_URL')\n#: README.md\nSet JUDGE_URL.\n#: use.py\nconnect(HOLE)",
         "",
-        ", raw['patience']",
-        ", raw",
+        "getattr(config, 'JUDGE_URL', None)",
+    ),
+    "a flag that is explained": (
+        PARSER.replace('help="What to run on"', "HOLE") + "run(args.model)",
+        "choices=['a', 'b']",
+        "choices=['a'], help='Which one'",
+        "default='a'",
+    ),
+    "a flag that a script passes": (
+        PARSER.replace(', help="What to run on"', "") + "run(args.model)\n#: go.sh\npython run.py HOLE b",
+        "--dataset",
+        "--dataset-size",
+    ),
+    "a field that a page names": (
+        "from dataclasses import dataclass\n@dataclass\nclass RunConfig:\n name: str\n patience: int = 3\n"
+        "def go(config: RunConfig):\n run(config.name)\n#: README.md\nSet HOLE.",
+        "patience",
+        "name",
+    ),
+    "an option that a caller sets": (
+        "class A:\n def __init__(self, group=0):\n  self.group = group\n def go(self):\n  run()\nA(HOLE).go()",
+        "group=2",
+        "",
+    ),
+    "an option with a literal in its place": (
+        "class A:\n def __init__(self, max_tokens=500):\n  self.max_tokens = max_tokens\n"
+        " def go(self):\n  complete(max_tokens=HOLE)",
+        "100",
+        "self.max_tokens",
+    ),
+    "not of a mock": (
+        "class HOLE:\n def __init__(self, seed=0):\n  self.seed = seed\n def go(self):\n  run()",
+        "Client",
+        "FakeClient",
+    ),
+    "not where the docstring owns up": (
+        "class A:\n def __init__(self, seed=0):\n  'seed: HOLE'\n  self.seed = seed\n def go(self):\n  run()",
+        "orders the tasks",
+        "no longer has a part",
     ),
     "swallowed by kwargs": (
         PARSER + "def load(model, **kwargs):\n    return fetch(modelHOLE)\nload(args.model, dataset=args.dataset)",
@@ -300,6 +339,21 @@ BROKEN = {
         "class A:\n def run(self): ...\n def go(self):\n  self.run(1)\nclass B(A):\n def HOLE(self, n): ...",
         "other",
         "run",
+    ),
+    "a protocol": (
+        "import typing\nclass A(HOLE):\n    def run(self): ...\ndef go(a: A):\n    a.run(1)",
+        "object",
+        "typing.Protocol",
+    ),
+    "an argument of any class": (
+        "from typing import Any\nclass A:\n    def run(self): ...\ndef go(a: HOLE):\n    a.run(1)\ngo(A())",
+        "A",
+        "Any",
+    ),
+    "a base that wraps its subclasses": (
+        "class A:\n def HOLE(cls):\n  wrap(cls)\nclass B(A):\n def run(self): ...\nB().run(1)",
+        "other",
+        "__init_subclass__",
     ),
     "narrowed": (
         "class A:\n    def run(self): ...\ndef go(a: A):\n    if HOLE:\n        a.run(1)",
@@ -382,3 +436,21 @@ def test_a_flag_of_another_parser_is_not_at_hand(tree):
         evaluate(parser.parse_args().model)
         """
     assert not findings(tree, source, "")
+
+
+@pytest.mark.parametrize(("given", "omitted"), [("gold", "`answer`, which shifts"), ("answer", "`gold`, so")])
+def test_the_omitted_argument_is_told_by_the_names_of_the_others(tree, given, omitted):
+    (finding,) = findings(tree, SCORE + "score(HOLE)", given)
+
+    assert f"omits the required {omitted}" in finding.message
+
+
+@pytest.mark.parametrize(
+    ("declared", "spelt"), [("typer.Argument('dev')", "split"), ("typer.Option('dev', '--part')", "--part")]
+)
+def test_a_typer_default_may_be_declared_under_a_name(tree, declared, spelt):
+    source = "import typer\nSPLIT = HOLE\ndef main(split: str = SPLIT):\n    run()\ntyper.run(main)"
+
+    (finding,) = findings(tree, f"{source}\n#: README.md\nGive {spelt}.", declared)
+
+    assert f"`{spelt}`" in finding.message

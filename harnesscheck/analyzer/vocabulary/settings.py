@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from harnesscheck.analyzer.vocabulary.words import last_word, mentions, terms, words
+from harnesscheck.analyzer.vocabulary.words import last_word, mentions, terms
 
 # Which items are measured.
 POPULATION = terms("dataset datasets split splits subset")
@@ -13,30 +13,35 @@ CONSEQUENTIAL = POPULATION | terms(
     "top budget iterations mode language lang difficulty rounds episodes attempts repeats rollouts penalty "
     "grader scorer evaluator tokenizer"
 )
+# Each step has its own time limit and its own prompt, so a shared name does not make them one setting.
+_TELLING = CONSEQUENTIAL - terms("mode template tokenizer weights timeout prompt tokens")
 # One that changes how much runs at once.
 PACE = terms("workers concurrency concurrent parallel threads jobs")
 # One that changes only how a run looks, where it keeps things or how fast it goes.
 INCIDENTAL = PACE | terms(
     "verbose verbosity quiet silent debug log logs logger logging progress display show print color colour console "
     "indent title label description desc message callback hook "
-    "cache tqdm pbar trace tracer span metadata tags wandb tensorboard rank"
+    "cache tqdm pbar headless interactive preview trace tracer span metadata tags wandb tensorboard rank"
 )
 # The last word of a setting that says which service answers.
 ENDPOINT = terms("url endpoint base")
-# The key under which a request to a model has its input.
-REQUEST = terms("messages prompt prompts input contents")
-# What a request may carry, whoever answers it.
-EVERY_PROVIDER = terms("temperature max_tokens top_p")
-# Calls whose first argument is a seed.
-SEEDERS = terms("seed Random RandomState default_rng manual_seed set_seed seed_everything")
-# A word of a call that puts a record or a line away.
-RECORDS = terms("dump dumps save write record append open path")
+# A class or function that only takes the place of a real one.
+STAND_IN = terms("mock fake stub dummy scripted null")
 # What code says of a setting that it accepts and knowingly ignores.
 DISOWNED = terms(
     "deprecated deprecation ignored unused unsupported legacy compat compatibility compatible parity future "
     "obsolete noop placeholder suppress noqa informational"
 )
-DISOWNING_PHRASES = ("no op", "no effect", "not used", "not supported", "not yet", "not implemented")
+DISOWNING_PHRASES = (
+    "no op",
+    "no effect",
+    "not used",
+    "not supported",
+    "not yet",
+    "not implemented",
+    "no longer",
+    "reserved for",
+)
 # What help says of an option that only some modes have.
 RESTRICTED = terms("only with when requires mode")
 # The last word of a class, or the first or last of a function, that runs or scores an evaluation.
@@ -58,21 +63,8 @@ def is_consequential(name: str) -> bool:
 @cache
 def is_telling(name: str) -> bool:
     """Whether two things of this name are likely to be one setting: `judge_model`, but not `model_path` or `mode`."""
-    is_named = last_word(name) in CONSEQUENTIAL - {"mode", "template", "tokenizer", "weights"} or name in (
-        "top_p",
-        "top_k",
-    )
-    return is_named and is_consequential(name) and not varies_by_call(name)
-
-
-def shapes_a_call(name: str) -> bool:
-    return is_consequential(name) or name in ("stop", "stop_sequences", "base_url", "api_base")
+    return is_consequential(name) and (last_word(name) in _TELLING or name in ("top_p", "top_k"))
 
 
 def selects_items(name: str) -> bool:
     return last_word(name) in POPULATION | {"seed", "language", "lang", "revision"}
-
-
-def varies_by_call(name: str) -> bool:
-    """Each step has its own time limit and its own prompt, so a shared name does not make them one setting."""
-    return "timeout" in words(name) or last_word(name) in ("prompt", "tokens")

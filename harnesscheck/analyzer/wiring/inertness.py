@@ -101,7 +101,7 @@ def _from_other_scopes(program: Program, variable: Value) -> Iterator[Value]:
         yield from possible_reads(program, scope, name)
     elif (
         program.scopes_with("attr", name)
-        or any(not _reads_environment(user) for text in scope.module.find("const", name) for user in text.users)
+        or any(not _reads_environment(user) for text in program.find("const", name) for user in text.users)
         or program.links.readers(variable)
         or name in scope.captured
         or scope.module.find("call", "globals")

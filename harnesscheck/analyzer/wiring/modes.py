@@ -1,5 +1,6 @@
 """The branches of a command that ignore a setting which its other branches honour."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,7 +10,6 @@ from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.values import Condition, Scope, Value
 from harnesscheck.analyzer.vocabulary.settings import POPULATION, RESTRICTED, is_incidental
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions
-from harnesscheck.analyzer.wiring.arguments import parameter_names
 
 _WHOLESALE = 8  # a call that passes on so many parameters by name means to pass them all
 
@@ -27,9 +27,9 @@ def ignoring_modes(program: Program) -> Iterator[IgnoringMode]:
     for flag in flags(program):
         if last_word(flag.dest) in POPULATION and _is_for_every_mode(flag):
             yield from _modes_without(program, flag)
-    for scope, names in parameter_names(program).items():
-        if len(names) >= _WHOLESALE and len(scope.parameters) > _WHOLESALE:
-            yield from _delegations(program, scope)
+    counts = Counter(scope for scopes in program.code.index("param").values() for scope in scopes)
+    for scope in (each for each, count in counts.items() if count > _WHOLESALE):
+        yield from _delegations(program, scope)
 
 
 def _is_for_every_mode(flag: Flag) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from harnesscheck.analyzer.link.calls import Link, Links
 from harnesscheck.analyzer.link.names import Bound, Instance
 from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.spelling import name_of
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.wiring.exposure import has_foreign_base
 
@@ -99,7 +100,8 @@ def _is_certain(program: Program, value: Value, depth: int = 0) -> bool:
             classes = links.classes(each.args[0])
             sources = [store.args[1] for cls in classes for store in links.attribute_writes(cls, each.name)]
         if each.op == "param":
-            known = bool(each.annotation) and not any(isinstance(one, str) for one in links.denotes(each))
+            declared = links.annotated(each.annotation, each.scope)  # `Any` says nothing of other callers
+            known = bool(declared) and not any(isinstance(one, str) for one in declared)
         elif each.op == "call":
             known = each.name == "super" or (
                 _is_certain(program, each.args[0], depth + 1)
@@ -118,10 +120,10 @@ def _is_certain(program: Program, value: Value, depth: int = 0) -> bool:
 
 
 def _is_as_written(links: Links, target: Scope | Bound) -> bool:
-    """Whether no library base, `__new__` or assignment can stand in front of the definition."""
+    """Whether no library base, `__new__`, `__init_subclass__` or assignment can stand in front of the definition."""
     if isinstance(target, Bound):
         cls, method = target.on.cls, target.method
-        if links.attribute_writes(cls, method.name) or not method.owner:
+        if links.attribute_writes(cls, method.name) or not method.owner or links.member(cls, "__init_subclass__"):
             return False
         in_front = links.lineage(cls)
         in_front = in_front[: in_front.index(method.owner)] if method.owner in in_front else in_front
@@ -144,10 +146,12 @@ def _is_dataclass(cls: Scope) -> bool:
 
 
 def _signature(links: Links, callee: Scope, bound: bool) -> Signature | None:
-    """None where a decorator or a library decides it."""
+    """None where a decorator, a library or an implementation decides it."""
     if callee.kind == "class":
         return _fields_signature(links, callee)
     if any(name.rpartition(".")[2] not in _KEEP_SIGNATURE for name in callee.decorators):
+        return None
+    if callee.owner and _is_interface(links, callee.owner):
         return None
     parameters = callee.parameters
     kinds = {each.const[0] for each in parameters}
@@ -159,6 +163,11 @@ def _signature(links: Links, callee: Scope, bound: bool) -> Signature | None:
         "*" in kinds,
         "**" in kinds,
     )
+
+
+def _is_interface(links: Links, cls: Scope) -> bool:
+    """Whatever fits a protocol may accept more than it declares."""
+    return any(isinstance(base, str) and base.endswith(".Protocol") for base in links.bases(cls))
 
 
 def _fields_signature(links: Links, cls: Scope) -> Signature | None:
@@ -185,7 +194,14 @@ def _problem(call: Value, signature: Signature) -> str:
     if twice := [name for name in filled if name in keywords and name in signature.named]:
         return f"passes {_listed(twice)} twice"
     missing = [name for name in signature.required if name not in filled and name not in keywords]
-    return f"omits the required {_listed(missing)}" if missing and not spreads and "**" not in keywords else ""
+    if not missing or spreads or "**" in keywords:
+        return ""
+    # Variables that are named after the parameters show which one was skipped.
+    spelt = [name_of(each) for each in positional]
+    if spelt != list(filled) and spelt == [name for name in signature.ordered if name in spelt]:
+        skipped = [name for name in signature.required if name not in spelt and name not in keywords]
+        return f"omits the required {_listed(skipped)}, which shifts its other arguments"
+    return f"omits the required {_listed(missing)}"
 
 
 def _listed(names: list[str]) -> str:

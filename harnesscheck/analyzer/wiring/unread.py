@@ -14,23 +14,30 @@ from harnesscheck.analyzer.flow.configuration import (
 )
 from harnesscheck.analyzer.flow.settings import Flag, flags, typer_option, variable_uses
 from harnesscheck.analyzer.program import Program
-from harnesscheck.analyzer.spelling import name_of
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.vocabulary.roles import CONFIG
 from harnesscheck.analyzer.vocabulary.settings import (
     ENDPOINT,
     PREPARES,
+    STAND_IN,
     is_consequential,
     is_incidental,
     is_telling,
 )
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions
-from harnesscheck.analyzer.wiring.arguments import omitting
 from harnesscheck.analyzer.wiring.disowned import is_disowned
-from harnesscheck.analyzer.wiring.exposure import answers_to_interface, is_read_whole, namespace_readers, possible_reads
+from harnesscheck.analyzer.wiring.exposure import (
+    answers_to_interface,
+    has_foreign_base,
+    is_read_whole,
+    namespace_readers,
+    possible_reads,
+)
 from harnesscheck.analyzer.wiring.inertness import MAKES_FOLDER, idle_uses, is_unused
+from harnesscheck.analyzer.wiring.offered import is_advertised
 
 Form = Literal["flag", "environment variable", "parameter", "field", "key"]
+_LISTS = ("list", "tuple", "set")
 _STORING = ("store", "store_true", "store_false", "append", "count", "BooleanOptionalAction")
 
 
@@ -44,30 +51,30 @@ class Unread(NamedTuple):
 
 def unread_settings(program: Program) -> Iterator[Unread]:
     parameters = (_constructor_options, _discarded_options, _swallowed_arguments)
-    for find in (_flags, _variables, *parameters, _lookups, _fields, _default_keys):
+    for find in (_flags, _variables, *parameters, _fields, _default_keys):
         for setting in find(program):
-            if _was_meant_to_act(setting) and not is_disowned(program, setting.declaration, *setting.ends):
+            places, name = (setting.declaration, *setting.ends), setting.name.lstrip("-").replace("-", "_")
+            if _was_meant_to_act(setting) and not is_disowned(program, name, *places):
                 yield setting
 
 
-def calls_without(program: Program, setting: Unread) -> Iterator[Value]:
-    """The calls near a setting that could take it, and use their default or a literal."""
-    name, module = setting.name.lstrip("-").replace("-", "_").lower(), setting.declaration.scope.module
-    for scope in module.scopes:
-        for link, parameter in omitting(program, scope, name):
-            if idle_uses(program, parameter) is None:
-                yield link.call
-        fixed = (call.keywords[name] for call in scope.find("call") if name in call.labels and not is_logging(call))
-        yield from (each for each in fixed if each.op == "const")
+def literals_for(setting: Unread) -> list[Value]:
+    """Where its own class or function passes a literal under the setting's name."""
+    scope, name = setting.declaration.scope, setting.name.lstrip("-").replace("-", "_")
+    near = (each for each in scope.module.scopes if (each.owner or each) is (scope.owner or scope))
+    calls = (call for each in near for call in each.find("call") if name in call.labels and not is_logging(call))
+    return [literal for call in calls if (literal := call.keywords[name]).op == "const"]
 
 
 def _was_meant_to_act(setting: Unread) -> bool:
-    """A label is meant only to be shown, and a warning tells the user how things stand."""
+    """A label is meant only to be shown, a mock only to fit, and a warning tells the user how things stand."""
     shown = [end for end in setting.ends if is_logging(end)]
     if any(end.name.startswith("warn") for end in shown):
         return False
     if any(end.name in MAKES_FOLDER for end in setting.ends):
         return not any(mentions(end.scope.name, PREPARES) for end in setting.ends)
+    if any(mentions(each.scope.qualified_name, STAND_IN) for each in (setting.declaration, *setting.ends)):
+        return False
     return not is_incidental(setting.name) and (not shown or is_consequential(setting.name))
 
 
@@ -79,8 +86,19 @@ def _flags(program: Program) -> Iterator[Unread]:
             ends = None if handled or by_context else idle_uses(program, flag.parameter)
         else:
             ends = _namespace_ends(program, flag) if _is_stored(flag) else None
-        if ends is not None:
+        if ends is not None and _promises_an_effect(program, flag, ends):
             yield Unread("flag", flag.spellings[0], flag.id, flag.declaration, ends)
+
+
+def _promises_an_effect(program: Program, flag: Flag, ends: list[Value]) -> bool:
+    """A leftover that nothing explains or passes misleads nobody, and nor does a choice of one."""
+    options = ((flag.parameter and typer_option(program, flag.parameter)) or flag.declaration).keywords
+    choices = len(options["choices"].args) if "choices" in options and options["choices"].op in _LISTS else 0
+    if choices == 1 or "hidden" in options:
+        return False
+    is_only_stored = any(end.op == "setattr" for end in ends)
+    is_explained = choices or ("help" in options and not is_only_stored)
+    return bool(is_explained) or is_advertised(program, flag.spellings[0])
 
 
 def _is_stored(flag: Flag) -> bool:
@@ -116,7 +134,7 @@ def _variables(program: Program) -> Iterator[Unread]:
         is_kept = use.value.op == "call" and use.value.name in ("get", "getenv") and use.value.users
         if is_kept and not use.writes and (is_consequential(use.name) or last_word(use.name) in ENDPOINT):
             ends = idle_uses(program, use.value)
-            if ends is not None and not any(map(is_logging, ends)):
+            if ends is not None and not any(map(is_logging, ends)) and is_advertised(program, use.name):
                 yield Unread("environment variable", use.name, f"env:{use.name}", use.value, ends)
 
 
@@ -126,7 +144,16 @@ def _constructor_options(program: Program) -> Iterator[Unread]:
         initialiser = program.links.method(cls, "__init__") if cls.kind == "class" else None
         for parameter in initialiser.parameters if initialiser and len(cls.find("def")) > 1 else ():
             if _is_tunable(parameter) and (parameter.users or is_consequential(parameter.name)):
-                yield from _option(program, parameter)
+                yield from (each for each in _option(program, parameter) if _is_relied_on(program, each))
+
+
+def _is_relied_on(program: Program, option: Unread) -> bool:
+    """Whether a caller sets it, a literal stands in its place, or it is a number that shapes results."""
+    parameter, default = option.declaration, default_of(option.declaration)
+    if last_word(option.name) == "model":  # an object that wraps one model keeps its name as a label
+        return False
+    is_number = default is not None and type(default.const) in (int, float)
+    return (is_number and is_telling(option.name)) or bool(literals_for(option) or program.links.passed(parameter))
 
 
 def _is_tunable(declaration: Value) -> bool:
@@ -163,9 +190,6 @@ def _is_users_choice(program: Program, argument: Value) -> bool:
 
 def _discarded_options(program: Program) -> Iterator[Unread]:
     """Options that a function takes the trouble to use, for a folder or a dictionary that nothing then looks at."""
-    for scope in program.scopes_with("label", *filter(is_telling, program.names("label"))):
-        for bind in (each for each in scope.find("bind") if each.args[0].op == "dict" and not each.users):
-            yield from _bundled(program, bind)
     for scope in program.scopes_with("call", *MAKES_FOLDER) + program.scopes_with("setitem"):
         dropped = [each.args[1] for each in scope.find("update") if not each.users and each.args[1].op == "setitem"]
         for sink in (*scope.find("call", *MAKES_FOLDER), *dropped):
@@ -174,28 +198,9 @@ def _discarded_options(program: Program) -> Iterator[Unread]:
                     yield from _option(program, parameter)
 
 
-def _bundled(program: Program, bind: Value) -> Iterator[Unread]:
-    """The options that a function gathers in a dictionary, which it then passes to nothing."""
-    for name, entry in bind.args[0].keywords.items():
-        is_only_use = entry.op == "param" and len(entry.users) == 1 and name not in bind.scope.captured
-        if is_only_use and is_telling(name) and idle_uses(program, bind) is not None:
-            yield Unread("parameter", entry.name, entry.name, entry, [bind.args[0]])
-
-
 def _option(program: Program, parameter: Value) -> Iterator[Unread]:
     if (ends := idle_uses(program, parameter)) is not None:
         yield Unread("parameter", parameter.name, parameter.name, parameter, ends)
-
-
-def _lookups(program: Program) -> Iterator[Unread]:
-    """A key that is taken from the configuration, put under a name and forgotten."""
-    keys = [key for key, scopes in program.code.index("const").items() if len(scopes) == 1 and key.isidentifier()]
-    for key in sorted(filter(is_consequential, keys)):
-        reads = [user for text in program.find("const", key) for user in text.users]
-        if len(reads) == 1 and (read := reads[0]).lookup and read.name != "pop" and read.users:
-            ends = idle_uses(program, read) if mentions(name_of(read.lookup[0]), CONFIG) else None
-            if ends is not None and not any(map(is_logging, ends)) and _is_users_choice(program, read):
-                yield Unread("key", key, key, read, ends)
 
 
 def _fields(program: Program) -> Iterator[Unread]:
@@ -206,8 +211,14 @@ def _fields(program: Program) -> Iterator[Unread]:
         if len(unread) * 2 <= len(fields) and _is_record(program, cls):
             for field in (each for each in unread if _is_switch(each) or _is_tunable(each)):
                 is_named = field.name == "model_config" or field.name in program.names("const")
-                if not (is_named or is_read_whole(program, cls)):
+                if not (is_named or is_read_whole(program, cls)) and _is_offered(program, field):
                     yield Unread("field", field.name, field.name, field, [])
+
+
+def _is_offered(program: Program, field: Value) -> bool:
+    """Whether a caller sets it, a page names it, or its class is filled from a file."""
+    is_set = field.name in program.names("label") or field.name in program.names("setattr")
+    return is_set or has_foreign_base(program.links, field.scope) or is_advertised(program, field.name)
 
 
 def _is_switch(field: Value) -> bool:
@@ -228,5 +239,5 @@ def _default_keys(program: Program) -> Iterator[Unread]:
         table = bind.args[0].keywords if bind.args[0].op == "dict" and bind.scope.kind == "module" else {}
         looked_up = sum(any(user.lookup for text in program.find("const", key) for user in text.users) for key in table)
         for key in table if looked_up * 4 >= len(table) * 3 else ():
-            if key != "**" and key not in program.names("const") and key not in program.names("attr"):
+            if is_consequential(key) and key not in program.names("const") and key not in program.names("attr"):
                 yield Unread("key", key, key, table[key], [])

@@ -7,11 +7,10 @@ from harnesscheck.analyzer.flow.configuration import default_of, draws, settings
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.spelling import spell
 from harnesscheck.analyzer.values import Value
-from harnesscheck.analyzer.wiring.arguments import Gap, Omission
+from harnesscheck.analyzer.wiring.launchers import DroppedFlag, dropped_flags
 from harnesscheck.analyzer.wiring.modes import IgnoringMode, ignoring_modes
-from harnesscheck.analyzer.wiring.omissions import omissions
+from harnesscheck.analyzer.wiring.omissions import Omission, omissions
 from harnesscheck.analyzer.wiring.overrides import Override, overrides
-from harnesscheck.analyzer.wiring.unlinked import gaps
 from harnesscheck.rules.registry import rule
 from harnesscheck.types.findings import Evidence, Finding, limit
 
@@ -30,10 +29,10 @@ def unforwarded_setting(program: Program) -> Iterator[Finding]:
     for first, *others in by_calls.values():
         yield _omitted(program, first, [same[0] for same in others])
 
-    by_call: dict[Value, list[Gap]] = {}
-    for gap in gaps(program):
-        by_call.setdefault(gap.call, []).append(gap)
-    yield from map(_left_out, by_call.values())
+    by_flag: dict[object, list[DroppedFlag]] = {}
+    for dropped in dropped_flags(program):
+        by_flag.setdefault(dropped.own, []).append(dropped)
+    yield from map(_dropped, by_flag.values())
 
     by_literal: dict[object, list[Override]] = {}
     for override in overrides(program):
@@ -48,19 +47,17 @@ def unforwarded_setting(program: Program) -> Iterator[Finding]:
 
 def _omitted(program: Program, same: list[Omission], alongside: list[Omission]) -> Finding:
     """`same` are the calls that omit one setting; `alongside`, the other settings that the first of them omits."""
-    parameter, link, reason, source, passing = same[0]
+    parameter, link, source, passing = same[0]
     name, default = parameter.name, default_of(parameter)
     callee = link.callee.qualified_name.removesuffix(".__init__")
     caller = link.call.scope.qualified_name or link.call.scope.path
     drawn = draws(source)[:1]
     key = drawn[0].key if drawn else name
-    given = "which it was given itself" if reason == "parameter" else "which other calls pass"
     also = f" (and likewise {', '.join(f'`{each.parameter.name}`' for each in alongside)})" if alongside else ""
     finding = limit(
-        f"`{caller}` calls `{callee}` without `{name}`, {given}, so it runs with the default whatever is set{also}",
+        f"`{caller}` calls `{callee}` without `{name}`, which other calls pass, so it uses the default{also}",
         *(each.link.call.at(f"does not pass `{name}`") for each in same[:_MOST_PLACES]),
-        *([source.at(f"`{name}` is at hand")] if reason == "parameter" else []),
-        *(_passes(program, name, each.call, passing[each]) for each in list(passing)[:_MOST_PLACES]),
+        *(_passes(name, each.call, passing[each]) for each in list(passing)[:_MOST_PLACES]),
         parameter.at("the default that is used instead"),
         withhold=f"that `{caller}` honours `{key}`, or that its results are comparable with others when `{key}` is set",
         holds=f"all of them use {spell(default)} by default" if default and _agree(default, passing.values()) else "",
@@ -69,11 +66,10 @@ def _omitted(program: Program, same: list[Omission], alongside: list[Omission]) 
     return replace(finding, subjects=tuple(dict.fromkeys([key, *ids, *(each.parameter.name for each in alongside)])))
 
 
-def _passes(program: Program, name: str, call: Value, argument: Value) -> Evidence:
+def _passes(name: str, call: Value, argument: Value) -> Evidence:
     """A variable has the line of its assignment, so for one of those the call is shown."""
-    ids = sorted(each for draw in draws(argument) for each in settings_at(program, draw[:2]))
     shown = argument if call.line <= argument.line <= call.end_line else call
-    return shown.at(f"passes `{name}`" + (f", from `{ids[0]}`" if ids else ""))
+    return shown.at(f"passes `{name}`")
 
 
 def _agree(default: Value, passing: Iterable[Value]) -> bool:
@@ -84,32 +80,27 @@ def _agree(default: Value, passing: Iterable[Value]) -> bool:
     )
 
 
-def _left_out(same: list[Gap]) -> Finding:
-    name, call, target, source, taker = same[0]
-    names = list(dict.fromkeys(each.name for each in same))
-    listed = ", ".join(f"`{each}`" for each in names)
-    caller = call.scope.qualified_name or call.scope.path
-    does = f"runs `{target}`" if target else "makes a request"
-    shown = f"passes `{name}`" if taker.name == call.name else f"`{target}` takes `{name}`"
+def _dropped(same: list[DroppedFlag]) -> Finding:
+    launch, own, theirs = same[0]
+    name, script = own.spellings[0], theirs.declaration.scope.path
     finding = limit(
-        f"`{caller}` {does} without {listed}, which it was given itself, so the default is used whatever is set",
-        call.at(f"does not pass {listed}"),
-        *(each.bare.at("the command") for each in call.positional[:1] if name.startswith("-") and each.op == "bind"),
-        source.at(f"`{name}` is at hand"),
-        *([taker.at(shown)] if taker is not source else []),
-        withhold=f"that `{caller}` honours {listed}",
+        f"`{launch.scope.path}` takes `{name}` and starts `{script}` without it, so that script uses its own default",
+        *(each.launch.at(f"does not pass `{name}`") for each in same[:_MOST_PLACES]),
+        own.declaration.at(f"the launcher's `{name}`"),
+        theirs.declaration.at(f"the script's `{name}`"),
+        withhold=f"that `{launch.scope.path}` honours `{name}`",
     )
-    return replace(finding, subjects=tuple(names))
+    return replace(finding, subjects=(name, own.id))
 
 
 def _overridden(same: list[Override]) -> Finding:
-    name, literal, declaration, call = same[0]
+    name, literal, declaration = same[0]
     user = literal.scope.qualified_name or literal.scope.path
     finding = limit(
         f"`{user}` fixes `{name}` at {spell(literal)}, whatever the setting `{name}` is given",
-        (call or literal).at("a literal, where the setting is at hand"),
+        literal.at("a literal, where the setting is at hand"),
         declaration.at("the setting"),
-        *((each.call or each.literal).at("the same literal").again() for each in same[1:_MOST_PLACES]),
+        *(each.literal.at("the same literal").again() for each in same[1:_MOST_PLACES]),
         withhold=f"that a run used the `{name}` that was asked for",
     )
     return replace(finding, subjects=(name,))
