@@ -123,7 +123,8 @@ def evaluate(a, b, c, d, e, mode=HOLE):
 def run(mode):
     evaluate(1, 2, 3, 4, 5, mode)
 def rescore():
-    evaluate(1, 2, 3, 4, 5)
+    for stored in runs():
+        evaluate(stored, 2, 3, 4, 5)
 """,
         "Mode.TEXT",
         "None",
@@ -142,6 +143,23 @@ gate(cfg), baseline(cfg)
 """,
         "",
         "keep_only(cfg['dataset'])",
+    ),
+    "though another arm has a use for it": (
+        EVALUATE
+        + """
+import yaml
+def gate(cfg):
+    evaluate(new, cfg["model"], cfg["dataset"])
+def baseline(cfg):
+    if cfg["remote"]:
+        submit(cfg["dataset"])
+    else:
+        evaluate(old, cfg["model"]HOLE)
+cfg = yaml.safe_load(open("run.yaml"))
+gate(cfg), baseline(cfg)
+""",
+        "",
+        ", cfg['dataset']",
     ),
     "not the flag of another subcommand": (
         EVALUATE
@@ -229,8 +247,7 @@ def options(cap=None):
         "{**result, **caps}",
     ),
     "an environment variable": (
-        "import os\ndef client():\n    url = os.getenv('JUDGE_URL')\n    return connect(HOLE)"
-        "\n#: .env.example\nJUDGE_URL=",
+        "import os\ndef client():\n    url = os.getenv('JUDGE_URL')\n    return connect(HOLE)",
         "",
         "url",
     ),
@@ -316,11 +333,6 @@ class Agent(HOLE):
         "class A:\n def __init__(self, seed=0):\n  'seed: HOLE'\n  self.seed = seed\n def go(self):\n  run()",
         "orders the tasks",
         "no longer has a part",
-    ),
-    "swallowed by kwargs": (
-        PARSER + "def load(model, **kwargs):\n    return fetch(modelHOLE)\nload(args.model, dataset=args.dataset)",
-        "",
-        ", **kwargs",
     ),
 }
 SCORE = "def score(answer, gold, *, strict=False):\n    return answer == gold\n"

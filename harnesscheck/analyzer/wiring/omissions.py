@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from harnesscheck.analyzer.flow.configuration import Draw, also_holds, copied_from, draws, is_flag, is_setting
+from harnesscheck.analyzer.flow.siblings import exclusive
 from harnesscheck.analyzer.link.calls import Link
 from harnesscheck.analyzer.program import Program, once
 from harnesscheck.analyzer.spelling import name_of, spell
@@ -96,7 +97,8 @@ def _is_twin(program: Program, parameter: Value, link: Link, sibling: Link) -> b
         return False
     extra, default = len(theirs) - len(mine), parameter.default
     if default and default.op == "attr":  # one of several named ways to score, where None or a number is neutral
-        return extra <= 2 and last_word(parameter.name) in CONSEQUENTIAL
+        scores_many = any(each.kind == "for" for each in link.call.conditions)
+        return scores_many and extra <= 2 and last_word(parameter.name) in CONSEQUENTIAL
     is_copy = extra == 1 and len(mine) >= 2 * _TWIN_ARGUMENTS and link.call.scope.module is sibling.call.scope.module
     return is_copy and is_flag(program, theirs[parameter.name])
 
@@ -123,10 +125,12 @@ def _is_deliberate(program: Program, omission: Omission) -> bool:
 
 def _is_applied_by_caller(omission: Omission, names: set[str]) -> bool:
     """Whether the caller has a use of its own for the setting: it loops so often, or picks the items itself."""
-    caller = omission.link.call.scope
+    call = omission.link.call
+    caller = call.scope
     passed = {each for argument in omission.passing.values() for each in copied_from(argument)}
     reads = (each for each in caller.values if each.lookup and name_of(each) in names and each not in passed)
-    return any(reads) or any(not each.args[0].is_self for each in caller.find("setattr", omission.parameter.name))
+    stores = (each for each in caller.find("setattr", omission.parameter.name) if not each.args[0].is_self)
+    return any(not exclusive(each, call) for each in (*reads, *stores))
 
 
 def _subjects(test: Value) -> tuple[Value, ...]:

@@ -7,10 +7,7 @@ from harnesscheck.analyzer.effects import is_logging
 from harnesscheck.analyzer.flow.configuration import (
     copied_from,
     default_of,
-    draws,
     is_configuration,
-    is_flag,
-    is_setting,
 )
 from harnesscheck.analyzer.flow.settings import Flag, flags, typer_option, variable_uses
 from harnesscheck.analyzer.program import Program
@@ -27,13 +24,12 @@ from harnesscheck.analyzer.vocabulary.settings import (
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions
 from harnesscheck.analyzer.wiring.disowned import is_disowned
 from harnesscheck.analyzer.wiring.exposure import (
-    answers_to_interface,
     has_foreign_base,
     is_read_whole,
     namespace_readers,
     possible_reads,
 )
-from harnesscheck.analyzer.wiring.inertness import MAKES_FOLDER, idle_uses, is_unused
+from harnesscheck.analyzer.wiring.inertness import MAKES_FOLDER, idle_uses
 from harnesscheck.analyzer.wiring.offered import is_advertised
 
 Form = Literal["flag", "environment variable", "parameter", "field", "key"]
@@ -50,8 +46,7 @@ class Unread(NamedTuple):
 
 
 def unread_settings(program: Program) -> Iterator[Unread]:
-    parameters = (_constructor_options, _discarded_options, _swallowed_arguments)
-    for find in (_flags, _variables, *parameters, _fields, _default_keys):
+    for find in (_flags, _variables, _constructor_options, _discarded_options, _fields, _default_keys):
         for setting in find(program):
             places, name = (setting.declaration, *setting.ends), setting.name.lstrip("-").replace("-", "_")
             if _was_meant_to_act(setting) and not is_disowned(program, name, *places):
@@ -134,7 +129,9 @@ def _variables(program: Program) -> Iterator[Unread]:
         is_kept = use.value.op == "call" and use.value.name in ("get", "getenv") and use.value.users
         if is_kept and not use.writes and (is_consequential(use.name) or last_word(use.name) in ENDPOINT):
             ends = idle_uses(program, use.value)
-            if ends is not None and not any(map(is_logging, ends)) and is_advertised(program, use.name):
+            if ends is None or any(map(is_logging, ends)):
+                continue
+            if use.value.scope.kind != "module" or is_advertised(program, use.name):  # constants include leftovers
                 yield Unread("environment variable", use.name, f"env:{use.name}", use.value, ends)
 
 
@@ -149,11 +146,14 @@ def _constructor_options(program: Program) -> Iterator[Unread]:
 
 def _is_relied_on(program: Program, option: Unread) -> bool:
     """Whether a caller sets it, a literal stands in its place, or it is a number that shapes results."""
-    parameter, default = option.declaration, default_of(option.declaration)
     if last_word(option.name) == "model":  # an object that wraps one model keeps its name as a label
         return False
-    is_number = default is not None and type(default.const) in (int, float)
-    return (is_number and is_telling(option.name)) or bool(literals_for(option) or program.links.passed(parameter))
+    return _shapes_results(option.declaration) or bool(literals_for(option) or program.links.passed(option.declaration))
+
+
+def _shapes_results(declaration: Value) -> bool:
+    default = default_of(declaration)
+    return default is not None and type(default.const) in (int, float) and is_telling(declaration.name)
 
 
 def _is_tunable(declaration: Value) -> bool:
@@ -162,30 +162,6 @@ def _is_tunable(declaration: Value) -> bool:
     if default is None or (default.op == "const" and default.const in (None, "")):
         return is_consequential(last_word(name)) and last_word(name) not in ("model", "mode")
     return type(default.const) in (int, float) or is_consequential(name)
-
-
-def _swallowed_arguments(program: Program) -> Iterator[Unread]:
-    """A caller hands over a setting, and the function takes it, by name or in `**kwargs`, and never looks at it."""
-    links = program.links
-    for parameter in program.find("param", *filter(is_consequential, program.names("param")), "kwargs"):
-        function, takes_any = parameter.scope, parameter.const[0] == "**"
-        is_called = function.name in program.names("call") or function.name == "__init__"
-        if not (is_called and (parameter.default or takes_any) and is_unused(parameter)):
-            continue
-        if answers_to_interface(program, function):
-            continue
-        for link in (each for each in links.incoming(function) if each.direct):
-            for name, argument in links.arguments(link).items():
-                lands_here = name == parameter.name or (takes_any and not function.find("param", name))
-                if lands_here and is_consequential(name) and _is_users_choice(program, argument):
-                    yield Unread("parameter", name, name, parameter, [link.call])
-
-
-def _is_users_choice(program: Program, argument: Value) -> bool:
-    if is_flag(program, argument) or any(is_setting(program, each) for each in draws(argument)):
-        return True
-    passed = (one for each in copied_from(argument) if each.op == "param" for one in program.links.passed(each))
-    return any(is_flag(program, one) or any(is_setting(program, each) for each in draws(one)) for one in passed)
 
 
 def _discarded_options(program: Program) -> Iterator[Unread]:
@@ -216,9 +192,10 @@ def _fields(program: Program) -> Iterator[Unread]:
 
 
 def _is_offered(program: Program, field: Value) -> bool:
-    """Whether a caller sets it, a page names it, or its class is filled from a file."""
+    """Whether a caller sets it, its class is filled from a file, it shapes results, or a page names it."""
     is_set = field.name in program.names("label") or field.name in program.names("setattr")
-    return is_set or has_foreign_base(program.links, field.scope) or is_advertised(program, field.name)
+    is_loaded = has_foreign_base(program.links, field.scope)
+    return is_set or is_loaded or _shapes_results(field) or is_advertised(program, field.name)
 
 
 def _is_switch(field: Value) -> bool:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from harnesscheck.analyzer.effects import is_logging
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.values import Value
-from harnesscheck.analyzer.wiring.inertness import MAKES_FOLDER
 from harnesscheck.analyzer.wiring.overrides import overrides
 from harnesscheck.analyzer.wiring.unread import Unread, literals_for, unread_settings
 from harnesscheck.rules.registry import rule
@@ -64,7 +63,7 @@ def _fate(end: Value) -> str:
     if is_logging(end):
         return "it is only logged"
     if end.op == "call":
-        return "it only makes a folder" if end.name in MAKES_FOLDER else "what is passed for it is never used"
+        return "it only makes a folder"
     if end.op == "param":
         return f"`{end.scope.qualified_name}` never uses it"
     return "it is only stored" if end.op == "setattr" else "it goes into a dictionary that nothing uses"
