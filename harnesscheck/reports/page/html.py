@@ -30,6 +30,7 @@ _ROWS = 32
 def render(report: Report) -> str:
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     environment.filters |= {"prose": _prose, "place": place, "printable": printable, "highlighted": _highlighted}
+    environment.filters["breakable"] = _breakable
     environment.filters["permalink"] = partial(permalink, report.subject)
     environment.filters["kind"] = lambda piece: {Name: "name", Status: "status", Evidence: "place"}.get(type(piece))
     script = _asset("map.js") + _asset("page.js")
@@ -53,6 +54,10 @@ def _asset(name: str) -> str:
 def _prose(message: str) -> Markup:
     pieces = (Markup("<code>{}</code>").format(piece) if is_name else piece for piece, is_name in names_apart(message))
     return Markup().join(pieces)
+
+
+def _breakable(path: str) -> Markup:
+    return Markup("/<wbr>").join(path.split("/"))
 
 
 def _highlighted(step: Evidence) -> list[tuple[int | None, Markup]]:

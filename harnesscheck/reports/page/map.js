@@ -93,11 +93,14 @@ function curve({ from, to }) {
   return `M${edge} ${from.y}C${bend} ${from.y} ${bend} ${to.y} ${edge + outward * 6} ${to.y}`;
 }
 
-// Keeps the end, which tells names apart, and cuts between the parts of a path if it can.
+// A path loses its first folders. Any other name loses its middle, up to a dot if it can: both ends tell names apart.
 function shortened(name, room) {
   if (name.length <= room) return name;
-  const end = name.slice(1 - room);
-  return `…${end.slice(Math.max(0, end.indexOf("/")))}`;
+  const folder = name.indexOf("/", name.length - room + 1);
+  if (folder >= 0 && !name.startsWith("<")) return `…${name.slice(folder)}`;
+  const longest = name.slice(-Math.max(1, Math.floor(room * 0.7))), dot = longest.indexOf(".");
+  const end = dot >= 0 && dot < longest.length / 2 ? longest.slice(dot + 1) : longest;
+  return `${name.slice(0, Math.max(0, room - end.length - 1))}…${end}`;
 }
 
 function drawRow(parent, row) {
@@ -114,9 +117,9 @@ function drawRow(parent, row) {
   const numbers = node?.findings ?? [], listed = numbers.length > 3 ? numbers.slice(0, 2) : numbers;
   if (listed.length < numbers.length) badge(`+${numbers.length - listed.length}`, "tag", 22);
   for (const number of [...listed].reverse()) badge(number, findings[number - 1].dataset.level, 10 + 6 * `${number}`.length);
-  if (node?.decides.length) badge("decides", "tag", 48);
-  else if (node?.gate) badge("gate", "tag", 32);
-  if (node?.kind === "entry") badge("entry", "tag", 36);
+  if (node?.decides.length) badge("decides", "tag", 54);
+  else if (node?.gate) badge("gate", "tag", 34);
+  if (node?.kind === "entry") badge("entry", "tag", 39);
   const name = title ?? node.label, room = Math.floor((right - x - 12) / CHARACTER);
   shape(group, "text", { x: x + 10, y: row.y }, shortened(name, room));
   shape(group, "title", {}, node?.id ?? title);

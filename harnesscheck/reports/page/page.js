@@ -131,7 +131,7 @@ function contents() {
     ...list("Matching nodes", matching.map((node) => [nodeButton(node)])),
     ...list("Gates that decide on a candidate", gates.filter((node) => node.decides.length).map((node) => [nodeButton(node)])),
     ...list("Findings, worst first", findings.filter((finding) => !finding.hidden).map(findingLink)),
-    ...list("Other gates on the map", gates.filter((node) => !node.decides.length).map((node) => [nodeButton(node)])),
+    ...list(gates.some((node) => node.decides.length) ? "Other gates on the map" : "Gates on the map", gates.filter((node) => !node.decides.length).map((node) => [nodeButton(node)])),
     make("p", { className: "quiet" }, "Select a row of the map to see its writers, readers and findings."),
   ];
 }
