@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from harnesscheck.analyzer.program import Program, once_each
+from harnesscheck.sources.markdown import unix_lines
 from harnesscheck.types.errors import TooLargeError, UnreadableError
 from harnesscheck.types.findings import Evidence
 
@@ -33,4 +34,4 @@ def _lines(program: Program, path: str) -> list[str] | None:
         return None
     except UnreadableError:
         return []
-    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    return unix_lines(text).split("\n")

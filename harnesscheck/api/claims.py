@@ -12,7 +12,7 @@ from harnesscheck.types.declared import CLAIMS_FILE, Declared
 from harnesscheck.types.errors import HarnesscheckError, UnreadableError
 from harnesscheck.types.findings import blockers_first
 from harnesscheck.types.report import Report
-from harnesscheck.types.spelling import did_you_mean
+from harnesscheck.types.suggestions import did_you_mean
 
 ClaimsFile = str | os.PathLike[str] | None
 _MISNAMED = ("harnesscheck.yml", ".harnesscheck.yaml", ".harnesscheck.yml")

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from harnesscheck.reports.text import counted
+from harnesscheck.reports.text import counted, sentence
 from harnesscheck.types.findings import Finding
 from harnesscheck.types.report import Report
 
@@ -44,8 +44,12 @@ def is_doubtful(report: Report) -> bool:
 
 def remarks(finding: Finding) -> list[tuple[str, str]]:
     """What follows a finding's evidence, by label."""
-    labelled = {"Records": ", ".join(finding.records), "Withhold": finding.withhold, "Still holds": finding.holds}
-    return [(label, text) for label, text in labelled.items() if text]
+    return [*[("Records", ", ".join(finding.records))] * bool(finding.records), *consequences(finding)]
+
+
+def consequences(finding: Finding) -> list[tuple[str, str]]:
+    labelled = {"Withhold": finding.withhold, "Still holds": finding.holds}
+    return [(label, sentence(text)) for label, text in labelled.items() if text]
 
 
 def warning(report: Report) -> str:

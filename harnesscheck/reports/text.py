@@ -44,5 +44,9 @@ def place(step: Evidence) -> str:
     return printable(step.path) + lines
 
 
+def sentence(text: str) -> str:
+    return text if text.endswith((".", "?")) else f"{text}."
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"

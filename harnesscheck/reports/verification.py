@@ -9,7 +9,7 @@ from textwrap import indent
 
 from harnesscheck.reports import summary
 from harnesscheck.reports.markup import code, escape, fence, prose, table
-from harnesscheck.reports.text import counted, printable, source_lines
+from harnesscheck.reports.text import counted, printable, sentence, source_lines
 from harnesscheck.types.errors import HarnesscheckError
 from harnesscheck.types.findings import Evidence, Finding
 from harnesscheck.types.records import MANIFEST, VERIFICATION_MARK, RecordEvidence, Verification
@@ -101,10 +101,11 @@ class _Writer:
 
     def entry(self, finding: Finding, prefix: str) -> str:
         records = ", ".join(map(self._cite, finding.records))
-        opening = f"{_sentence(finding.message)} ({code(finding.rule)})" + f" Records: {records}." * bool(records)
+        opening = f"{_plainly(sentence(finding.message))} ({code(finding.rule)})" + f" Records: {records}." * bool(
+            records
+        )
         blocks = [block for step in finding.evidence for block in self._step(step)]
-        remarks = {"Withhold": finding.withhold, "Still holds": finding.holds}
-        if closing := " ".join(f"{label}: {_sentence(text)}" for label, text in remarks.items() if text):
+        if closing := " ".join(f"{label}: {_plainly(text)}" for label, text in summary.consequences(finding)):
             blocks.append(closing)
         return f"- {prefix}{opening}" + "".join(f"\n\n{indent(block, '  ')}" for block in blocks)
 
@@ -160,7 +161,3 @@ def _plainly(text: str) -> str:
     """Upstream takes any `SRC-n` for a citation, and any `file.py:12` for a misplaced range."""
     spaced = re.sub(r"`([\w./-]+\.\w+):(\d[\d,-]*)`", r"`\1` line \2", text)
     return re.sub(r"\bSRC-(?=\d)", "SRC ", prose(spaced))
-
-
-def _sentence(text: str) -> str:
-    return _plainly(text) + "." * (not text.endswith((".", "?")))

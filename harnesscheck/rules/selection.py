@@ -6,7 +6,7 @@ from pathlib import Path
 
 from harnesscheck.rules.registry import Rule, built_in
 from harnesscheck.types.errors import HarnesscheckError
-from harnesscheck.types.spelling import did_you_mean
+from harnesscheck.types.suggestions import did_you_mean
 
 
 def select_rules(names: Collection[str], extra: Iterable[Rule] = ()) -> list[Rule]:

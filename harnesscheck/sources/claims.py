@@ -13,7 +13,7 @@ from harnesscheck.types.claims import Roles
 from harnesscheck.types.declared import FORMAT_VERSION, Acknowledgement, Claim, Declared
 from harnesscheck.types.errors import HarnesscheckError, UnreadableError
 from harnesscheck.types.findings import Evidence
-from harnesscheck.types.spelling import did_you_mean
+from harnesscheck.types.suggestions import did_you_mean
 
 Text = Annotated[str, msgspec.Meta(pattern=r"\S")]
 Forms = Mapping[str, Any]  # the type of each predicate's arguments

@@ -10,7 +10,7 @@ import msgspec
 from harnesscheck.sources.snapshot import Snapshot
 from harnesscheck.types.errors import HarnesscheckError, UnreadableError
 from harnesscheck.types.findings import Level
-from harnesscheck.types.spelling import did_you_mean
+from harnesscheck.types.suggestions import did_you_mean
 
 FILE = "pyproject.toml"
 WHERE = f"[tool.harnesscheck] in {FILE}"

@@ -21,7 +21,7 @@ from harnesscheck.analyzer.program import Program, once_each
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.vocabulary.words import terms
 from harnesscheck.types.errors import UnreadableError
-from harnesscheck.types.spelling import did_you_mean
+from harnesscheck.types.suggestions import did_you_mean
 
 MODES = ("reads", "writes")
 CALLED = ("process:", "model:", "library:")

@@ -11,7 +11,7 @@ from harnesscheck.analyzer.flow.upstream import upstream
 from harnesscheck.analyzer.program import Program, once
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.types.findings import Evidence
-from harnesscheck.types.spelling import did_you_mean
+from harnesscheck.types.suggestions import did_you_mean
 
 
 class Definition(NamedTuple):

@@ -8,7 +8,7 @@ from harnesscheck.sources.markdown import Markdown, unix_lines
 from harnesscheck.sources.pages import HTML, MARKDOWN, Page, Passage
 from harnesscheck.types.errors import UnreadableError
 from harnesscheck.types.findings import Evidence
-from harnesscheck.types.spelling import did_you_mean
+from harnesscheck.types.suggestions import did_you_mean
 
 _AS_TYPED = str.maketrans("‘’“”", "''\"\"")
 

@@ -2,7 +2,7 @@
 
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.values import Scope, Value
-from harnesscheck.types.spelling import did_you_mean
+from harnesscheck.types.suggestions import did_you_mean
 
 
 class GoneError(Exception):

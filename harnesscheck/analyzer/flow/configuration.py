@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from harnesscheck.analyzer.flow.origins import SETTINGS, origins
-from harnesscheck.analyzer.flow.settings import command_flags, flags
+from harnesscheck.analyzer.flow.settings import command_flags, flag_names, flags
 from harnesscheck.analyzer.flow.upstream import kept
 from harnesscheck.analyzer.link.names import enclosing_class
-from harnesscheck.analyzer.program import Program, once, once_each
+from harnesscheck.analyzer.program import Program, once_each
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.vocabulary.roles import CONFIG
 from harnesscheck.analyzer.vocabulary.words import last_word
@@ -93,7 +93,7 @@ def declaration_of(program: Program, holder: Value, key: str) -> Value | None:
                 return next((each for each in copied_from(store.args[1]) if each.op == "param"), None)
         member = links.member(cls, key)
         return member if member and member.op == "bind" and member.const and is_configuration(cls) else None
-    ids = settings_at(program, (holder, key)) if key in _flag_names(program) else ()
+    ids = settings_at(program, (holder, key)) if key in flag_names(program) else ()
     return next((flag.declaration for flag in flags(program) if flag.id in ids), None) if ids else None
 
 
@@ -107,8 +107,3 @@ def default_of(declaration: Value) -> Value | None:
     if given.op == "call" and given.name in ("Field", "field", "Option", "Argument", "add_argument", "option"):
         return given.argument(None if given.name in ("add_argument", "option") else 0, "default")
     return None if given.op in ("unknown", "param") else given
-
-
-@once
-def _flag_names(program: Program) -> set[str]:
-    return {flag.dest for flag in flags(program)}

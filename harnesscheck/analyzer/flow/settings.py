@@ -32,6 +32,12 @@ def flags(program: Program) -> list[Flag]:
     return declared + [flag for command in dict.fromkeys(commands) for flag in command_flags(program, command)]
 
 
+@once
+def flag_names(program: Program) -> set[str]:
+    """The names that flags' values are stored under."""
+    return {flag.dest for flag in flags(program)}
+
+
 def flags_read(program: Program, step: Step) -> list[Flag]:
     """The flags that an upstream step has arrived at."""
     value = step.value

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import takewhile
 
 from harnesscheck.analyzer.entries import console_scripts
-from harnesscheck.analyzer.flow.settings import flags
+from harnesscheck.analyzer.flow.settings import flag_names
 from harnesscheck.analyzer.program import Program, once, once_each
 from harnesscheck.analyzer.results.manual import owns_its_folder
 from harnesscheck.analyzer.results.mentions import Drift, confirmed, current_blocks, exists, is_created, is_placeholder
@@ -33,12 +33,7 @@ def command_drift(program: Program, page: Page) -> Iterator[Drift]:
 
 def _may_list_options(program: Program, page: Page) -> bool:
     """By a flag, or by the name of the setting that one fills."""
-    return any(not name or name in _settings(program) for name in _OPTION_LIST.findall(page.text))
-
-
-@once
-def _settings(program: Program) -> set[str]:
-    return {flag.dest for flag in flags(program)}
+    return any(not name or name in flag_names(program) for name in _OPTION_LIST.findall(page.text))
 
 
 @once

@@ -2,7 +2,7 @@
 
 from harnesscheck.types.errors import HarnesscheckError
 from harnesscheck.types.graph import Graph
-from harnesscheck.types.spelling import did_you_mean
+from harnesscheck.types.suggestions import did_you_mean
 
 
 def neighbourhood(graph: Graph, centre: str, depth: int) -> Graph:

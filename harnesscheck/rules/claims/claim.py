@@ -14,7 +14,7 @@ from harnesscheck.rules.claims.rulings import NotInSource, refuted, undetermined
 from harnesscheck.types.claims import ClaimResult, ClaimStatus, Ruling
 from harnesscheck.types.declared import Claim, Declared
 from harnesscheck.types.findings import Evidence, Finding, blocker, limit
-from harnesscheck.types.spelling import did_you_mean
+from harnesscheck.types.suggestions import did_you_mean
 
 FORMS = {name: form for name, (form, _) in (*code.PREDICATES.items(), *data.PREDICATES.items())}
 

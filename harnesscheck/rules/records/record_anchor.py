@@ -12,7 +12,7 @@ from harnesscheck.analyzer.records.bearing import identity
 from harnesscheck.rules.records.wording import doubt, fault, listed
 from harnesscheck.types.findings import Finding
 from harnesscheck.types.records import DERIVED, PROFILE_AXES, Mention
-from harnesscheck.types.spelling import did_you_mean
+from harnesscheck.types.suggestions import did_you_mean
 
 
 def record_anchor(audit: Audit) -> Iterator[Finding]:

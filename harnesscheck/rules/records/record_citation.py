@@ -9,7 +9,7 @@ from harnesscheck.sources.records import syntax
 from harnesscheck.sources.records.folder import link_destination
 from harnesscheck.types.findings import Finding
 from harnesscheck.types.records import DERIVED, MANIFEST, MEMBERS, Link, RecordSet
-from harnesscheck.types.spelling import did_you_mean
+from harnesscheck.types.suggestions import did_you_mean
 
 _SOURCE_RANGE = re.compile(r"SRC-\d+(?:[-–]\d|`? ?(?:[-–—]|through) ?`?SRC-\d)")
 

@@ -9,7 +9,7 @@ from harnesscheck.rules.suppression.places import places
 from harnesscheck.sources.comments import Suppression, may_have_comments, suppressions_in
 from harnesscheck.sources.layout import standing
 from harnesscheck.types.findings import Evidence, Finding, limit
-from harnesscheck.types.spelling import did_you_mean
+from harnesscheck.types.suggestions import did_you_mean
 
 RULE = "stale-suppression"
 

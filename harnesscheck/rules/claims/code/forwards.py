@@ -13,7 +13,7 @@ from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.rules.claims.rulings import refuted, supported, undetermined, unless_unread
 from harnesscheck.sources.claims import Form, Text
 from harnesscheck.types.claims import Ruling
-from harnesscheck.types.spelling import did_you_mean
+from harnesscheck.types.suggestions import did_you_mean
 
 
 class Forwards(Form):
