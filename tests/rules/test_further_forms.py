@@ -120,8 +120,6 @@ FORMS = {
         import sys
         def run_checks(suite):
             failures = [c.name for c in suite if not c.run()]
-            for name in failures:
-                print("FAILED", name)
             return 1 if failures else 0
         def main():
             <<run_checks(load_suite())||sys.exit(run_checks(load_suite()))>>
@@ -153,18 +151,6 @@ FORMS = {
             if <<loss >= best_loss||not math.isfinite(loss) or loss >= best_loss>>:
                 return False
             return True
-        """,
-    "guard-bypass: a twin method without the check": """
-        class Guarded:
-            def check_input(self, prompt):
-                if self.filter.blocks(prompt):
-                    raise ValueError("blocked")
-            def generate(self, prompt):
-                self.check_input(prompt)
-                return self.client.chat.completions.create(messages=prompt)
-            async def agenerate(self, prompt):
-                <<||self.check_input(prompt)
-                >>return await self.client.chat.completions.create(messages=prompt)
         """,
 }
 

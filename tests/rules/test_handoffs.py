@@ -32,13 +32,6 @@ FORMS = {
         def gate(result):
             return result > json.load(open("state/floor.json"))["floor"]
         """,
-    "broken-handoff: a returned dictionary": """
-        def measure(rows):
-            return {"acc": sum(rows) / len(rows), "n": len(rows)}
-        def main(rows):
-            result = measure(rows)
-            return result.get("<<accuracy|acc>>", 0.0)
-        """,
     "broken-handoff: another program's file of the same name": {
         "search/loop.py": """
             import json, pathlib
@@ -53,18 +46,52 @@ FORMS = {
             """,
     },
     "broken-handoff: both names are tried": """
-        def measure(rows):
-            return {"acc": sum(rows) / len(rows)}
-        def main(rows):
-            result = measure(rows)
+        import json
+        def save(rows):
+            json.dump({"acc": sum(rows) / len(rows)}, open("out/run.json", "w"))
+        def main():
+            result = json.load(open("out/run.json"))
             return result.get("accuracy") or <<0.0|result.get("acc")>>
         """,
     "broken-handoff: a producer with keys that are not known": """
-        def measure(rows, extra):
-            return {"acc": sum(rows), <<"n": 1|**extra>>}
-        def main(rows, extra):
-            return measure(rows, extra)["accuracy"]
+        import json
+        def save(rows, extra):
+            json.dump({"acc": sum(rows), <<"n": 1|**extra>>}, open("out/run.json", "w"))
+        def main():
+            return json.load(open("out/run.json"))["accuracy"]
         """,
+    "broken-handoff: an option with a default of its own": """
+        import json
+        def save():
+            json.dump({"alpha": 0.05}, open("out/run.json", "w"))
+        def accept(p):
+            return p < json.load(open("out/run.json"))["alpha"]
+        def lower(p):
+            return p < json.load(open("out/run.json"))<<["alpha_low"]|.get("alpha_low", 0.4)>>
+        """,
+    "broken-handoff: a record that may come from elsewhere": """
+        import json
+        def save(text):
+            json.dump({"proposed_digest": hash(text)}, open("out/proposal.json", "w"))
+        def same(record, text):
+            return record["digest"] == hash(text)
+        def audit(text, server):
+            record = json.load(open("out/proposal.json"))<<| if server is None else server.fetch()>>
+            return same(record, text)
+        """,
+    "broken-handoff: a writer whose folder a helper finds": """
+        from pathlib import Path
+        def top(folder):
+            return next(each for each in folder.parents if each.name == "out")
+        def run(name, text):
+            (<<|top>>(Path("out") / name) / "ledger.txt").write_text(text)
+        def check_ledger():
+            return "done" in Path("out/ledger.txt").read_text()
+        """,
+    "broken-handoff: a flag that is another program's": {
+        "loop.py": "import subprocess\nsubprocess.run(['<<python|deploy>>', 'bench.py', '--<<app_|>>name', 'a'])",
+        "bench.py": "import argparse\nargparse.ArgumentParser().add_argument('--app-name')",
+    },
     "broken-handoff: a variable": """
         import os, subprocess
         def launch(model):
@@ -76,12 +103,6 @@ FORMS = {
         "loop.py": "import subprocess\nsubprocess.run(['python', 'bench.py', '--task<<_|->>ids', '1'], check=True)",
         "bench.py": "import argparse\nargparse.ArgumentParser().add_argument('--task-ids')",
     },
-    "broken-handoff: a file's name": """
-        def save(text):
-            open("out/results.json", "w").write(text)
-        def load():
-            return open("out/<<result|results>>.json").read()
-        """,
     "broken-handoff: a commented-out setting": {
         "run.py": """
             import yaml
@@ -103,14 +124,6 @@ FORMS = {
                 with open(self.log) as file:
                     return sum(json.loads(line).get("<<score|reward>>", 0) for line in file)
         """,
-    "broken-handoff: two commands that the user joins by a path": """
-        import json
-        def generate(model, tasks, out):
-            rows = [{"id": task.id, "response": model(task)} for task in tasks]
-            json.dump(rows, open(out, "w"))
-        def grade(path, gold):
-            return [row.get("<<prediction|response>>", "") == gold[row["id"]] for row in json.load(open(path))]
-        """,
     "broken-handoff: a dataclass that is stored": """
         import json
         from dataclasses import asdict, dataclass
@@ -122,21 +135,6 @@ FORMS = {
             (folder / "trial.json").write_text(json.dumps(asdict(Trial(name, ok))))
         def won(folder):
             return json.loads((folder / "trial.json").read_text()).get("<<success|passed>>", False)
-        """,
-    "broken-handoff: rows gathered in a list": """
-        def run(tasks):
-            rows = []
-            for task in tasks:
-                rows.append({"task": task, "solved": attempt(task)})
-            return sum(1 for row in rows if row.get("<<passed|solved>>")) / len(rows)
-        """,
-    "broken-handoff: rows gathered concurrently": """
-        import asyncio
-        async def trial(task):
-            return {"task": task, "reward": await attempt(task)}
-        async def run(tasks):
-            rows = await asyncio.gather(*(trial(task) for task in tasks))
-            return sum(row.get("<<score|reward>>", 0) for row in rows)
         """,
     "broken-handoff: a column of a table": """
         import csv
@@ -156,71 +154,17 @@ FORMS = {
         def mean(out):
             return pd.read_csv(out / "scores.csv")["<<score|reward>>"].mean()
         """,
-    "broken-handoff: an option with a default of its own": """
-        def settings():
-            return {"alpha": 0.05}
-        def accept(p):
-            return p < settings()["alpha"]
-        def lower(p):
-            return p < settings()<<["alpha_low"]|.get("alpha_low", 0.4)>>
-        """,
-    "broken-handoff: a pattern that matches nothing written": """
-        import json
-        def save(folder, task, row):
-            (folder / "rows" / f"{task}.json").write_text(json.dumps(row))
-        def load(folder):
-            return [json.loads(path.read_text()) for path in folder.glob("rows/*.<<jsonl|json>>")]
-        """,
-    "broken-handoff: a numbered file": """
-        import json
-        def save(folder, n, row):
-            (folder / f"result_{n}.json").write_text(json.dumps(row))
-        def load(folder):
-            return [json.loads(path.read_text()) for path in folder.glob("<<results|result>>_*.json")]
-        """,
-    "broken-handoff: a folder's name": """
-        import json
-        def save(row):
-            json.dump(row, open("runs/outputs/best.json", "w"))
-        def load():
-            return json.load(open("runs/<<output|outputs>>/best.json"))
-        """,
-    "broken-handoff: a conversion is no misnamed input": """
-        def save(root, text):
-            (root / "prompt.md").write_text(text)
-        def load(root):
-            <<return|save(root,>> (root / "prompt.txt").read_text()<<|)>>
-        """,
     "broken-handoff: the variable of a started script": {
         "launch.py": """
             import subprocess
             def launch(model):
-                subprocess.run(["python", "worker.py"], env={"<<AGENT|EVAL>>_MODEL": model}, check=True)
+                subprocess.run(["python", "worker.py"], env={"<<RUN_|>>EVAL_MODEL": model}, check=True)
             """,
         "worker.py": """
             import os
             print(os.environ.get("EVAL_MODEL", "small"))
             """,
     },
-    "broken-handoff: a status in another case": """
-        from dataclasses import dataclass
-        @dataclass
-        class Trial:
-            status: str
-        def trial(task):
-            if attempt(task):
-                return Trial("PASS")
-            return Trial("FAIL")
-        def failures(tasks):
-            return [task for task in tasks if trial(task).status<<|.lower()>> == "fail"]
-        """,
-    "broken-handoff: a stored status": """
-        import json
-        def save(ok):
-            json.dump({"status": "completed" if ok else "crashed"}, open("out/run.json", "w"))
-        def finished():
-            return json.load(open("out/run.json"))["status"] == "<<done|completed>>"
-        """,
     "broken-handoff: a pair in the other order": """
         def tally(rows):
             passed = sum(rows)
@@ -235,16 +179,6 @@ FORMS = {
         def pending(path, count):
             done = json.load(open(path))
             return [n for n in range(count) if not done.get(<<n|str(n)>>)]
-        """,
-    "broken-handoff: a fixed split for stored answers": """
-        import json
-        def save(path, split, answers):
-            json.dump({"split": split, "model": "small", "answers": answers}, open(path, "w"))
-        def gold(split):
-            return fetch(split)
-        def regrade(path):
-            run = json.load(open(path))
-            return run["model"], run["answers"] == gold(<<"test"|run["split"]>>)
         """,
     "unverified-score: the gate is a main function": """
         import json, sys

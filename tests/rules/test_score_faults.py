@@ -124,7 +124,7 @@ def grade(client, answer):
 """, "max(number, 0.0)", "max(0.0, number)"),
     "range check that NaN passes": ("non-finite", """
 def validate_score(path):
-    score = float(open(path).read())
+    score = float(subprocess.check_output(path))
     if score < 0 or score > 1:
         raise ValueError(score)
     return score
@@ -132,18 +132,22 @@ def validate_score(path):
     "violations": ("non-finite", """
 def gate(path, floor):
     failures = []
-    accuracy = float(json.load(open(path))["accuracy"])
+    accuracy = float(json.loads(subprocess.check_output(path))["accuracy"])
     if accuracy < floor:
         failures.append("too low")
     return failures
 """, "accuracy < floor", "not accuracy >= floor"),
-    "flag": ("non-finite", """
-def gate(best):
-    parser = argparse.ArgumentParser()
-    parser.add_argument("--score", type=float)
-    if parser.parse_args().score < best:
+    "a number that a command prints, and one that is stored": ("non-finite", """
+def gate(path, best):
+    score = float(subprocess.check_output(path))
+    if score < best:
         sys.exit(1)
-""", "type=float", "type=int"),
+""", "subprocess.check_output(path)", "open(path).read()"),
+    "a grader's clamp, and an adviser's": ("non-finite", """
+def grade(client, answer):
+    score = max(0.0, min(1.0, float(ask(client, answer))))
+    return score
+""", "def grade", "def advise"),
     "filtered and dropped": ("wrong-value", """
 def evaluate(results):
     valid_results = [each for each in results if each.split == "test"]
@@ -272,7 +276,7 @@ def grade(client, row):
 """, "float(", "int("),
     "loss": ("non-finite", """
 def checkpoint_ok(path, ceiling):
-    loss = float(open(path).read())
+    loss = float(subprocess.check_output(path))
     if loss > ceiling:
         return False
     return True
@@ -287,7 +291,7 @@ def gate(rows, floor):
 """, 'float("nan")', "0.0"),
     "argmax": ("non-finite", """
 def best(paths):
-    scores = [float(open(path).read()) for path in paths]
+    scores = [float(subprocess.check_output(path)) for path in paths]
     return paths[np.argmax(scores)]
 """, "np.argmax", "np.nanargmax"),
     "extracted and dropped": ("wrong-value", """

@@ -10,9 +10,11 @@ from harnesscheck.analyzer.libraries import EXIT_STATUS_FIELDS
 from harnesscheck.analyzer.program import Program, once
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.verdicts import polarity
-from harnesscheck.analyzer.vocabulary.guarding import CHECKS, PREPARING, PROBING, REVIEWS, VALIDITY
+from harnesscheck.analyzer.vocabulary.guarding import APPLYING, CHECKS, PROBING, REVIEWS, VALIDITY
 from harnesscheck.analyzer.vocabulary.scores import is_score_name
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions, words
+
+_MOST_HELPERS = 12
 
 
 @once
@@ -66,9 +68,25 @@ def _fails_otherwise(program: Program, function: Scope) -> bool:
     )
 
 
+def has_only_its_result(program: Program, check: Scope, call: Value) -> bool:
+    """The call can have no other purpose: nothing catches for it, and the check neither raises, reports nor acts."""
+    if any(each.kind == "try" for each in call.conditions):
+        return False
+    functions = [check]
+    for function in functions:
+        calls = function.find("call")
+        acts = any(not each.users or each.name == "print" for each in calls)
+        if acts or function.find("exit") or function.find("setattr") or len(functions) > _MOST_HELPERS:
+            return False
+        if any(each.name != "TypeError" for each in function.find("raise")):  # that one is for misuse, and no verdict
+            return False
+        functions += {callee for each in calls for callee in program.links.callees(each)}.difference(functions)
+    return True
+
+
 def returning_steps(program: Program) -> dict[Scope, Value]:
-    """Functions that apply or build something and say by returning whether that worked, each with such a return."""
-    named = (each for each in program.scopes if each.kind == "function" and PREPARING & set(words(each.name)[:1]))
+    """Functions that apply a change and say by returning whether that worked, each with such a return."""
+    named = (each for each in program.scopes if each.kind == "function" and APPLYING & set(words(each.name)[:1]))
     return {each: end for each in named for end in each.returns if _reports_a_status(end)}
 
 
@@ -121,10 +139,3 @@ def failing_status(function: Scope) -> Value | None:
     """A non-zero exit status that a script's main function returns."""
     results = [each for end in function.returns for each in end.args[0].alternatives() if each.op == "const"]
     return next((each for each in results if type(each.const) is int and each.const), None)
-
-
-def is_mentioned(program: Program, function: Scope) -> bool:
-    """Whether any of the harness's code names it, resolved or not."""
-    if any(function.name in program.names(op) for op in ("call", "attr", "name", "import", "const")):
-        return True
-    return any(bind.users for bind in function.definition.users) if function.definition else True

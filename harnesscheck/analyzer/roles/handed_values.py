@@ -1,55 +1,15 @@
-"""Values that reach their consumer in another form than it expects: another word, order or type of key."""
+"""Values that reach their consumer in another form than it expects: another order or type of key."""
 
 from collections.abc import Iterator
 
-from harnesscheck.analyzer.flow.origins import origins, written_from
 from harnesscheck.analyzer.flow.steps import Step
 from harnesscheck.analyzer.flow.upstream import upstream
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.handoffs import Mismatch
 from harnesscheck.analyzer.spelling import name_of, spell
 from harnesscheck.analyzer.values import Value
-from harnesscheck.analyzer.vocabulary.handoffs import LABELS, is_akin
-from harnesscheck.analyzer.vocabulary.words import last_word
 
 _EFFORT = 80
-_LABEL_EFFORT = 30  # a label with more sources than this is rarely all literals
-_CASES = {"lower": str.lower, "casefold": str.lower, "upper": str.upper}
-
-
-def label_mismatches(program: Program) -> Iterator[Mismatch]:
-    """A status is compared with a word that it never is, and it can be a word that means the same."""
-    for compare in program.find("compare", "==", "!=", "in", "not in"):
-        subject, other = compare.args
-        wanted = [other] if compare.name in ("==", "!=") else other.args if other.op in ("tuple", "list", "set") else []
-        if not wanted or not all(each.op == "const" and each.name for each in wanted):
-            continue
-        is_label = last_word(name_of(subject)) in LABELS or (subject.bare.op == "call" and not subject.bare.lookup)
-        given = _words_given(program, subject) if is_label else {}
-        if given and not any(each.name in given for each in wanted):
-            tested = {each.name for user in compare.scope.find("compare") for each in user.ancestors()}
-            twins = (word for word in given if word not in tested and is_akin(word, wanted[0].name))
-            if twin := next(twins, None):
-                offer = given[twin].at(f"gives `{twin}`, and nothing gives `{wanted[0].name}`")
-                yield Mismatch(compare, wanted[0].name, twin, offer, f"`{spell(subject)}`")
-
-
-def _words_given(program: Program, subject: Value) -> dict[str, Value]:
-    """Every string that it can be. Empty unless all are known."""
-    given: dict[str, Value] = {}
-    for origin in origins(program, subject, derived=False, effort=_LABEL_EFFORT):
-        stored = [each for _, each in written_from(program, origin, derived=False)] if origin.kind == "stored" else []
-        for each in stored or [origin]:
-            if each.kind not in ("literal", "fallback"):
-                return {}
-            if each.step.value.name and not each.step.keys:
-                given[_cased(_cased(each.step.value.name, each.step), origin.step)] = each.step.value
-    return given
-
-
-def _cased(word: str, step: Step) -> str:
-    changes = (each.value.name for each in step.trail() if each.value.op == "call" and each.value.name in _CASES)
-    return _CASES.get(next(changes, ""), str)(word)
 
 
 def order_mismatches(program: Program) -> Iterator[Mismatch]:

@@ -3,19 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from harnesscheck.analyzer.flow.fields import entries_of
-from harnesscheck.analyzer.flow.upstream import upstream
+from harnesscheck.analyzer.flow.fields import FieldUse
+from harnesscheck.analyzer.flow.origins import origins
 from harnesscheck.analyzer.program import Program
-from harnesscheck.analyzer.roles.exchanges import exchanges, keyed_reads
-from harnesscheck.analyzer.spelling import spell
+from harnesscheck.analyzer.roles.exchanges import exchanges
 from harnesscheck.analyzer.values import Value
 from harnesscheck.analyzer.verdicts import polarity
 from harnesscheck.analyzer.vocabulary.handoffs import is_akin, is_near, is_respelling
 from harnesscheck.analyzer.vocabulary.scores import is_score_name
 from harnesscheck.types.findings import Evidence
 
-_LITERALS = ("dict", "list", "const")
-_NEARBY = 40  # steps
+_FIXED = ("literal", "fallback")
+_EFFORT = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,26 +23,33 @@ class Mismatch:
     wanted: str
     offered: str
     offer: Evidence
-    holder: str  # the file or dictionary that they are in; "" for a path, a flag or a variable
+    holder: str  # the file or value that they are in; "" for a path, a flag or a variable
 
 
 def stored_key_mismatches(program: Program) -> Iterator[Mismatch]:
     """A field that is read from a file which this code writes, and that no writer puts there."""
     for each in exchanges(program):
-        offers = {field: _entry(use.value, use.put) for field, use in each.writes.items()}
-        reads = each.reads if each.certain else [read for read in each.reads if not _is_written(program, read[0])]
-        yield from _unmatched(program, reads, offers, each.file, {key for key, _ in each.reads})
+        asked = {use.field for use in each.reads}
+        spare = [field for field in each.writes if field not in asked]
+        for read in (use for use in each.reads if use.field not in each.writes):
+            twin = _twin(program, read.field, read.value, spare)
+            if twin and not _allows_for_absence(read.field, read.value) and _has_one_source(program, read):
+                offer = _entry(each.writes[twin].value, each.writes[twin].put).at(f"is given as `{twin}`")
+                yield Mismatch(read.value, read.field, twin, offer, each.file)
 
 
-def passed_key_mismatches(program: Program) -> Iterator[Mismatch]:
-    """A key that is read from a dictionary which other code builds, and builds without it."""
-    for owner, reads in keyed_reads(program).items():
-        # Most owners are settled by a short walk: they come from a file, a library or an unknown caller.
-        if _is_handed_over(program, owner) and _is_built(program, owner):
-            entries, whole = entries_of(program, owner)
-            offers = {key: _entry(step.value, step.trail()[-2].value) for key, step in entries}
-            asked = {key for key, _ in reads}
-            yield from _unmatched(program, reads, offers, f"`{spell(owner)}`", asked) if whole else ()
+def _twin(program: Program, key: str, read: Value, spare: list[str]) -> str | None:
+    twins = [each for each in spare if stands_for(program, each, key)]
+    if not (read.default and read.default.bare.const):  # a default of some substance marks an option
+        twins += [each for each in spare if _is_meant(program, each, key, read)]
+    return next(iter(twins), None)
+
+
+def _has_one_source(program: Program, read: FieldUse) -> bool:
+    """Followed back, the value comes from this file. A shared loader can blur the way forward from it."""
+    found = origins(program, read.value, calls=read.calls, derived=False, effort=_EFFORT)
+    sources = {each.source if each.kind == "stored" else None for each in found if each.kind not in _FIXED}
+    return read.access.file in sources and None not in sources
 
 
 def _is_written(program: Program, key: str) -> bool:
@@ -55,37 +61,8 @@ def _entry(item: Value, holder: Value | None) -> Value:
     return holder if holder and not holder.line <= item.line <= holder.end_line else item
 
 
-def _is_built(program: Program, owner: Value) -> bool:
-    walk = upstream(program, owner, derived=False, effort=_NEARBY)
-    for _ in walk:
-        if walk.ends and walk.ends[-1].value.op not in _LITERALS:
-            return False
-    return walk.complete and all(end.value.op in _LITERALS for end in walk.ends)
-
-
-def _is_handed_over(program: Program, owner: Value) -> bool:
-    source = owner.bare
-    while source.op in ("element", "part", "comp"):
-        source = source.args[0].bare
-    if source.op == "call":
-        return bool(program.links.outgoing(source)) or source.name in ("gather", "result")
-    return source.op in ("param", "merge", "update") or (source.op == "attr" and source.args[0].is_self)
-
-
-def _unmatched(
-    program: Program, reads: list[tuple[str, Value]], offers: dict[str, Value], holder: str, asked: set[str]
-) -> Iterator[Mismatch]:
-    """A consumer that asks for both names, or tests for the key, is allowing for either."""
-    spare = [each for each in offers if each not in asked]
-    for key, read in (each for each in reads if each[0] not in offers and not _allows_for_absence(*each)):
-        twins = [each for each in spare if stands_for(program, each, key)]
-        if not (read.default and read.default.bare.const):  # a default of some substance marks an option
-            twins += [each for each in spare if _is_meant(program, each, key, read)]
-        for twin in twins[:1]:
-            yield Mismatch(read, key, twin, offers[twin].at(f"is given as `{twin}`"), holder)
-
-
 def _allows_for_absence(key: str, read: Value) -> bool:
+    """A consumer that asks for both names, or tests for the key, is allowing for either."""
     tested = any(
         use.op == "compare" and use.name in ("in", "not in")
         for text in read.scope.find("const", key)

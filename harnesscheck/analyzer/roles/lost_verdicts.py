@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from posixpath import basename
 
 from harnesscheck.analyzer.effects import is_logging
-from harnesscheck.analyzer.flow.siblings import exclusive, is_statement
+from harnesscheck.analyzer.flow.siblings import exclusive
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.checks import returning_checks
 from harnesscheck.analyzer.roles.statuses import is_discarded
 from harnesscheck.analyzer.spelling import spell
 from harnesscheck.analyzer.values import Condition, Value
 from harnesscheck.analyzer.verdicts import is_check, polarity
-from harnesscheck.analyzer.vocabulary.guarding import ADOPTING, GOING_ON, REFUSAL
+from harnesscheck.analyzer.vocabulary.guarding import ADOPTING, GOING_ON
 from harnesscheck.analyzer.vocabulary.verdicts import GATE_COMMAND
 from harnesscheck.analyzer.vocabulary.words import mentions, words
 
@@ -30,7 +30,7 @@ class Lost:
 
 
 def lost_verdicts(program: Program) -> Iterator[Lost]:
-    for find in (_overwritten, _first_round_only, _only_logged, _empty_refusals, _never_raised):
+    for find in (_overwritten, _first_round_only, _only_logged, _never_raised):
         yield from find(program)
 
 
@@ -99,7 +99,7 @@ def _changes_nothing(value: Value) -> bool:
     for user in value.users:
         if user.op == "test":
             arms = (each for each in value.scope.conditions if each.test is value)
-            if user.name != "if" or not all(map(_only_speaks, arms)) or _says(value, GOING_ON):
+            if user.name != "if" or not all(map(_only_speaks, arms)) or _goes_on_anyway(value):
                 return False
         elif not is_logging(user) and (user.op not in _FORMATTING or not _changes_nothing(user)):
             return False
@@ -113,9 +113,9 @@ def _only_speaks(arm: Condition) -> bool:
     )
 
 
-def _says(test: Value, phrases: re.Pattern[str]) -> bool:
+def _goes_on_anyway(test: Value) -> bool:
     arms = (each for each in test.scope.conditions if each.test is test and each.kind == "if")
-    return any(each.op == "const" and phrases.search(str(each.const)) for arm in arms for each in arm.body)
+    return any(each.op == "const" and GOING_ON.search(str(each.const)) for arm in arms for each in arm.body)
 
 
 def _adoption_after(value: Value) -> Value | None:
@@ -128,21 +128,6 @@ def _adoption_after(value: Value) -> Value | None:
 
 def _adopts(call: Value) -> bool:
     return not ADOPTING.isdisjoint(words(call.name)[:1]) or (call.name in ("copy", "replace") and len(call.args) == 3)
-
-
-def _empty_refusals(program: Program) -> Iterator[Lost]:
-    """An arm says that it stops or rejects, and then runs on."""
-    for scope in program.scopes_with("call", "print", "error", "warning", "critical", "info"):
-        for text in (each for each in scope.find("const") if each.when and each.when.kind == "if"):
-            arm = text.when
-            if arm and arm.test and not arm.ending and isinstance(text.const, str) and REFUSAL.search(text.const):
-                arms = (arm, *filter(None, [arm.twin]))
-                if is_statement(arm) and all(map(_only_speaks, arms)) and not _says(arm.test, GOING_ON):
-                    is_local = all(user.op == "test" for user in arm.test.users) and arm.test.op != "bind"
-                    if is_local and (sequel := _adoption_after(arm.test) or _success_after(arm.test)):
-                        yield Lost(
-                            arm.test, "its arm only logs", f"reports a refusal and goes on to `{spell(sequel)}`", sequel
-                        )
 
 
 def _success_after(test: Value) -> Value | None:

@@ -14,6 +14,7 @@ from harnesscheck.analyzer.values import Scope, Value
 
 _CONTAINS = ("is_relative_to", "relative_to", "commonpath", "startswith")
 _RESOLVES = ("resolve", "realpath", "abspath", "normpath")
+_LINK_TESTS = ("is_symlink", "islink")
 _DELETES = ("unlink", "rmtree", "remove")
 
 
@@ -54,14 +55,37 @@ def bypasses(program: Program, resolver: Resolver) -> Iterator[Bypass]:
 
 
 def link_tests_after_resolving(program: Program) -> dict[Value, Value]:
-    """Each resolved path that is then asked whether it is a link, with the first such test."""
+    """Each resolved path that is then refused if it is a link, with that test, where nothing else bounds the path."""
     found: dict[Value, Value] = {}
-    for test in program.find("call", "is_symlink", "islink"):
+    for test in program.find("call", *_LINK_TESTS):
         paths = test.args[-1].alternatives()
         resolved = (each.op == "call" and each.name in ("resolve", "realpath") for each in paths)
-        if all(resolved) and not program.links.outgoing(paths[0]):
+        if all(resolved) and not program.links.outgoing(paths[0]) and _raises_when(test) and not _is_watched(paths[0]):
             found.setdefault(paths[0], test)
     return found
+
+
+def _raises_when(test: Value) -> bool:
+    """Beside `exists()`, the test only asks whether the name is taken."""
+    whole = next((user for user in test.users if user.op == "or"), test)
+    refuses = any(each.test is whole and (each.kind, each.ending) == ("if", "raise") for each in test.scope.conditions)
+    return refuses and all(each.name != "exists" for each in whole.args)
+
+
+def _is_watched(resolved: Value) -> bool:
+    """Its function tests where the path has led, or has looked for a link before following it."""
+    scope, sources = resolved.scope, set(resolved.ancestors())
+    if any(each.args[-1] in sources - {resolved} for each in scope.find("call", *_LINK_TESTS)):
+        return True
+    tests = (*scope.find("call", *_CONTAINS), *scope.find("compare"))
+    return any(_is_path_of(side, resolved) for each in tests for side in each.args)
+
+
+def _is_path_of(value: Value, path: Value) -> bool:
+    """The path itself, its text, or a part such as its parent."""
+    value = value.bare
+    inner = value.args if value.op in ("attr", "list", "tuple") or value.name in ("str", "commonpath") else ()
+    return value is path or any(_is_path_of(each, path) for each in inner)
 
 
 def _joins(scope: Scope) -> Iterator[tuple[Value, Value, Value]]:

@@ -9,7 +9,8 @@ CHECKS = terms("check validate verify gate guard audit")
 REVIEWS = terms("review judge lint scan approve vet grade")
 PROBING = terms("if whether is has for exists available")
 # Commands that put in place what is then judged, and those whose failure is expected or harmless.
-PREPARING = terms("setup init install apply patch build compile prepare checkout")
+APPLYING = terms("apply patch")
+PREPARING = APPLYING | terms("setup init install build compile prepare checkout")
 TIDYING = terms("cleanup clean teardown kill stop remove rm close shutdown")
 # What an agent or a model is started with, and a function that looks through its output for a crash.
 PROMPT = terms("prompt instruction instructions question")
@@ -18,7 +19,6 @@ SANDBOX = terms("sandbox container env environment")
 STATUS = terms("status returncode code rc success ok")
 TESTING = terms("pytest unittest tox ctest")
 REPORTING = terms("junitxml junit report json cov coverage log tee")  # the outcome is read from a file
-TEMPORARY = terms("tmp tmpdir temp temporary tempfile mkdtemp mkstemp uuid")
 VALIDITY = terms("valid validity feasible feasibility legal")
 
 # Two names that differ only in such a pair are the two sides of one comparison.
@@ -32,14 +32,9 @@ RESTRAINING = terms("dry local offline readonly sandbox sandboxed safe private n
 OUTWARD = terms("upload push publish post send delete rmtree unlink remove commit deploy submit")
 # A function that refuses bad input.
 REFUSING = terms("validate check ensure require assert verify sanitize sanitise safe guard enforce authorize")
-# One that lets only some values through, and one that takes the danger out of a value.
+# One that lets only some values through.
 SCREENING = REFUSING | terms("allowed permitted approved approve review reviewed vet screen valid gate audit scan lint")
-CLEANSING = terms("redact redacted scrub sanitize sanitise sanitized mask anonymize")
-# Calls that put a change in place, and calls that run what they are given.
-ADOPTING = terms("promote deploy publish adopt accept commit merge install apply register copyfile copytree")
-EXECUTING = terms("exec execute eval run dispatch invoke save store")
-# What a message says when the run is to stop there, and when it is meant to go on.
-REFUSAL = re.compile(
-    r"\b(reject(ed|ing)|abort(ed|ing)|refus(ed|ing)|blocked|denied|regress(ion|ed)|not promoting|fail(ed)?)\b", re.I
-)
+# Calls that put a change in place.
+ADOPTING = terms("promote deploy publish adopt accept commit merge install apply copyfile copytree")
+# What a message says when the run is meant to go on.
 GOING_ON = re.compile(r"anyway|continu|proceed|ignor|fall(ing)? ?back|advisory|non-?(fatal|blocking)|\bmay\b", re.I)

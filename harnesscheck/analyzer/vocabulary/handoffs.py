@@ -19,18 +19,6 @@ QUALIFYING = terms(
     "min max num n total avg mean std count best last first prev previous new old default base raw final id ids "
     "path dir file url key type name no not per train test val dev input output"
 )
-# What holds one of a few fixed words.
-LABELS = terms(
-    "status state verdict decision outcome result label grade kind type role split mode reason action winner"
-)
-# Suffixes that one kind of content is saved under.
-FORMATS = (
-    terms(".json .jsonl .ndjson"),
-    terms(".yaml .yml"),
-    terms(".txt .md"),
-    terms(".csv .tsv"),
-    terms(".pkl .pickle"),
-)
 # Words that two authors choose between for one thing.
 _SYNONYMS = (
     terms("score reward accuracy acc metric fitness grade"),

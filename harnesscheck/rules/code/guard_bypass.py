@@ -5,7 +5,6 @@ from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.conjunctions import weaker_verdicts
 from harnesscheck.analyzer.roles.precautions import unrestrained_calls, unvalidated_arguments
 from harnesscheck.analyzer.roles.resolvers import bypasses, link_tests_after_resolving, resolvers
-from harnesscheck.analyzer.roles.screens import unscreened_effects
 from harnesscheck.analyzer.spelling import name_of, spell
 from harnesscheck.rules.registry import rule
 from harnesscheck.types.findings import Finding, limit
@@ -19,7 +18,6 @@ def guard_bypass(program: Program) -> Iterator[Finding]:
         _resolved_link_tests,
         _unrestrained_calls,
         _unvalidated_arguments,
-        _unscreened_effects,
         _weaker_verdicts,
     ):
         yield from find(program)
@@ -74,18 +72,6 @@ def _unvalidated_arguments(program: Program) -> Iterator[Finding]:
             withhold=f"that `{helper}` only gets a `{each.name}` that has passed `{guard}`.",
         )
         yield replace(finding, subjects=(each.guard.id,))
-
-
-def _unscreened_effects(program: Program) -> Iterator[Finding]:
-    for each in {each.effect.scope: each for each in unscreened_effects(program)}.values():
-        guard, effect = each.guard.name, spell(each.effect)
-        yield limit(
-            f"`{each.effect.scope.name or each.effect.scope.path}` reaches `{effect}` without `{guard}`",
-            each.effect.at(f"has not been through `{guard}`"),
-            each.guard.at("the guard"),
-            each.sibling.at("a like call, behind the guard"),
-            withhold=f"that everything given to `{each.effect.name}` has been through `{guard}`.",
-        )
 
 
 def _weaker_verdicts(program: Program) -> Iterator[Finding]:

@@ -1,10 +1,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
+from posixpath import basename
 
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.checks import (
     failing_status,
-    is_mentioned,
+    has_only_its_result,
     returning_checks,
     returning_steps,
     side_verdicts,
@@ -15,16 +16,15 @@ from harnesscheck.analyzer.roles.statuses import (
     graded_output,
     is_discarded,
     masked_commands,
-    named_output_read_after,
     quiet_commands,
     result_read_after,
     sibling_with_status,
 )
 from harnesscheck.analyzer.roles.tautologies import tautologies
-from harnesscheck.analyzer.values import Value
-from harnesscheck.analyzer.verdicts import is_guard
-from harnesscheck.analyzer.vocabulary.guarding import PREPARING, REPORTING, TESTING, TIDYING
+from harnesscheck.analyzer.values import Scope, Value
+from harnesscheck.analyzer.vocabulary.guarding import CHECKS, PREPARING, REPORTING, TESTING, TIDYING
 from harnesscheck.analyzer.vocabulary.scores import SCORING
+from harnesscheck.analyzer.vocabulary.verdicts import GATE_COMMAND
 from harnesscheck.analyzer.vocabulary.words import mentions
 from harnesscheck.rules.registry import rule
 from harnesscheck.types.findings import Finding, limit
@@ -42,7 +42,6 @@ def ignored_verdict(program: Program) -> Iterator[Finding]:
         _dropped_statuses,
         _masked_statuses,
         _lost_exit_codes,
-        _idle_guards,
     ):
         for finding in find(program):
             copies.setdefault(finding.message, []).append(finding)
@@ -62,9 +61,13 @@ def _constant_tests(program: Program) -> Iterator[Finding]:
 
 
 def _dropped_verdicts(program: Program) -> Iterator[Finding]:
-    for check, failing in (returning_steps(program) | returning_checks(program)).items():
+    steps = returning_steps(program)
+    for check, failing in (steps | returning_checks(program)).items():
         for call in (link.call for link in program.links.incoming(check)):
-            if is_discarded(program, call) and not _is_tidying(call) and call.name in (check.name, "to_thread"):
+            is_dropped = is_discarded(program, call) and call.name in (check.name, "to_thread")
+            if not is_dropped or _is_tidying(call) or len(program.links.callees(call)) > 1:
+                continue
+            if check in steps or has_only_its_result(program, check, call):
                 yield limit(
                     f"`{call.scope.name}` runs `{check.name}` and goes on whatever it returns",
                     call.at("the result is dropped"),
@@ -147,17 +150,10 @@ def _unchecked_step(program: Program, command: Value) -> Iterator[Finding]:
             read.site.at("reads it"),
             withhold=f"that {read.file} is from this run.",
         )
-    elif output := named_output_read_after(program, command):
-        yield limit(
-            f"When its command fails, `{name}` goes on with whatever the output file held before",
-            dropped,
-            output.site.at("reads the file that the command was given"),
-            withhold="that the file is from this run.",
-        )
 
 
 def _lost_exit_codes(program: Program) -> Iterator[Finding]:
-    for script in (each for each in program.scopes_with("const", "__main__") if each.kind == "module"):
+    for script in (each for each in program.scopes_with("const", "__main__") if _is_gate_script(each)):
         for call in (each for each in script.find("call") if not each.users and each.when):
             for main in program.links.callees(call):
                 if main.name == "main" and (status := failing_status(main)):
@@ -169,15 +165,9 @@ def _lost_exit_codes(program: Program) -> Iterator[Finding]:
                     )
 
 
-def _idle_guards(program: Program) -> Iterator[Finding]:
-    """A library's public function has callers elsewhere. A script's, or a private one, has none."""
-    scripts = set(program.scopes_with("const", "__main__"))
-    for check in returning_checks(program):
-        is_internal = check.name.startswith("_") or check.parent in scripts
-        if is_internal and not check.decorators and is_guard(program, check) and not is_mentioned(program, check):
-            yield limit(
-                f"Nothing calls the guard `{check.name}`", check.at("has no caller"), withhold="that it applies."
-            )
+def _is_gate_script(scope: Scope) -> bool:
+    """One whose exit status is its verdict."""
+    return scope.kind == "module" and mentions(basename(scope.path), GATE_COMMAND | CHECKS)
 
 
 def _is_tidying(call: Value) -> bool:

@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
 from harnesscheck.analyzer.flow.origins import origins
-from harnesscheck.analyzer.flow.settings import flags_read
 from harnesscheck.analyzer.flow.steps import ANY, Keys, Step
 from harnesscheck.analyzer.flow.upstream import upstream
 from harnesscheck.analyzer.program import Program
@@ -25,7 +24,8 @@ from harnesscheck.types.findings import Evidence, Finding, limit
 
 _FINITENESS = ("isfinite", "isnan", "isna", "notna", "nan_to_num")
 _MATCHES = ("search", "match", "fullmatch", "findall", "finditer")
-_OUTSIDE = {"model": "a model's reply", "stored": "a file", "process": "a process's output", "flag": "the command line"}
+# A stored or typed number is NaN only if someone puts one there.
+_OUTSIDE = {"model": "a model's reply", "process": "a process's output"}
 _CLAMPING = terms("clamp clamped clip")
 _RECEIVED = terms("reply response completion stdout")  # what a caller outside the repository hands over
 _EFFORT = 80
@@ -45,8 +45,11 @@ def _clamps(program: Program) -> Iterator[Finding]:
         number = clamp.args[2]
         if number.bare.op == "call" and number.bare.name == "max" and len(number.bare.positional) == 2:
             number = number.bare.args[1]
-        may_matter = is_scoring(clamp.scope) or is_score(number) or mentions(clamp.scope.name, _CLAMPING)
-        if may_matter and (parsed := _unchecked(program, number)) and (score := score_reached(program, clamp)):
+        if (
+            _serves_a_judge(program, clamp.scope)
+            and (parsed := _unchecked(program, number))
+            and (score := score_reached(program, clamp))
+        ):
             yield limit(
                 f"The clamp in `{clamp.scope.name}` turns a NaN into the top score",
                 clamp.at(f"gives `{spell(clamp.args[1])}` for NaN"),
@@ -55,6 +58,12 @@ def _clamps(program: Program) -> Iterator[Finding]:
                 withhold="that a top score was earned.",
                 holds="finite numbers are clamped as intended.",
             )
+
+
+def _serves_a_judge(program: Program, function: Scope) -> bool:
+    """It grades, or is a clamp that a grader calls. Other ratings, such as a confidence, decide no result."""
+    callers = program.links.incoming(function) if mentions(function.name, _CLAMPING) else []
+    return any(map(is_scoring, [function, *(link.call.scope for link in callers)]))
 
 
 def _one_sided_tests(program: Program) -> Iterator[Finding]:
@@ -122,9 +131,6 @@ def _parsed_at(program: Program, step: Step) -> Evidence | None:
     if value.op == "call" and value.name == "float" and value.positional and not step.keys:
         source = _outside(program, value.args[1])
         return value.at(f'accepts "nan" from {source}') if source else None
-    for flag in flags_read(program, step):
-        if any(each.name == "float" for each in flag.declaration.labelled("type")):
-            return flag.declaration.at('accepts "nan"')
     return None
 
 
