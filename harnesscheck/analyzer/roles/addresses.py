@@ -75,6 +75,10 @@ def _writes_below(program: Program, access: Access, folder: str) -> bool:
     """The writer spells the folder itself. A helper that hands one over may have walked up from it."""
     parts = list(access.path.ancestors())
     is_typed = any(each.op == "const" and basename(folder) in each.name.split("/") for each in parts)
-    if access.mode != "writes" or not is_typed or any(each.op == "call" and program.links.outgoing(each) for each in parts):
+    if (
+        access.mode != "writes"
+        or not is_typed
+        or any(each.op == "call" and program.links.outgoing(each) for each in parts)
+    ):
         return False
     return all(dirname(each.lstrip("/")).startswith(f"{folder}/") for each in texts(program, access.path, access.calls))
