@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from harnesscheck.analyzer.effects import asks_model, starts_process
-from harnesscheck.analyzer.flow.fields import accesses_of, field_of, fields, is_config
+from harnesscheck.analyzer.flow.fields import field_of, is_config
 from harnesscheck.analyzer.flow.files import touches
 from harnesscheck.analyzer.flow.settings import flags_read, is_parsed_arguments, variable_read
 from harnesscheck.analyzer.flow.steps import EFFORT, Calls, Keys, Step
@@ -37,7 +37,7 @@ class Origin:
 def origins(
     program: Program, value: Value, *, keys: Keys = (), calls: Calls = (), derived: bool = True, effort: int = EFFORT
 ) -> list[Origin]:
-    """Nearest first. `derived=False` follows copies only. `written_from` goes on through a stored field."""
+    """Nearest first. `derived=False` follows copies only."""
     found: list[Origin] = []
     named: set[Step] = set()
 
@@ -52,14 +52,6 @@ def origins(
                 found.append(origin)
     found += [_dead_end(end) for end in walk.ends if end not in named]
     return found if walk.complete else [*found, Origin("unknown", "", "", Step(value))]
-
-
-def written_from(program: Program, stored: Origin, *, derived: bool = True) -> Iterator[tuple[Value, Origin]]:
-    """For a stored field: each value that is written to it, with each origin of that value."""
-    for access in accesses_of(program, stored.source) if stored.source else ():
-        for use in fields(program, access).uses if access.mode == "writes" else ():
-            if use.field == stored.key:
-                yield from ((use.value, each) for each in origins(program, use.value, calls=use.calls, derived=derived))
 
 
 def _sources(program: Program, step: Step) -> Iterator[Origin]:

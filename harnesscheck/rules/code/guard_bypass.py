@@ -41,8 +41,9 @@ def _unbounded_joins(program: Program) -> Iterator[Finding]:
 
 def _resolved_link_tests(program: Program) -> Iterator[Finding]:
     for resolved, test in link_tests_after_resolving(program).items():
+        name, path = test.scope.qualified_name or test.scope.path, spell(test.args[-1])
         yield limit(
-            f"`{test.scope.name}` resolves `{spell(test.args[-1])}` before it looks for a symbolic link, so finds none",
+            f"`{name}` resolves `{path}` before it looks for a symbolic link, so it never refuses one",
             test.at("is false for a resolved path"),
             resolved.at("follows the link"),
             withhold="that symbolic links are noticed here.",
