@@ -1,11 +1,6 @@
 """Further forms of several rules. In each, `<<faulty||correct>>` marks the difference."""
 
-import re
-import textwrap
-
 import pytest
-
-import harnesscheck
 
 FORMS = {
     "loose-match: containment that is the score, and not just the feedback": """
@@ -157,10 +152,5 @@ FORMS = {
 
 @pytest.mark.parametrize("faulty", [True, False])
 @pytest.mark.parametrize("name", FORMS)
-def test_form(name, faulty, tree):
-    source = re.sub(r"<<(.*?)\|\|(.*?)>>", r"\1" if faulty else r"\2", textwrap.dedent(FORMS[name]), flags=re.S)
-
-    report = harnesscheck.review(tree({"harness.py": source}))
-
-    assert not report.coverage.skipped
-    assert [finding.rule for finding in report.findings] == [name.partition(":")[0]] * faulty
+def test_form(name, faulty, findings_in_form):
+    assert [finding.rule for finding in findings_in_form(FORMS[name], faulty)] == [name.partition(":")[0]] * faulty

@@ -1,11 +1,7 @@
 """Other forms of broken handoffs and supplied scores. In each, `<<faulty|correct>>` marks the difference."""
 
-import re
-import textwrap
-
 import pytest
 
-import harnesscheck
 from harnesscheck.rules.registry import built_in
 
 FORMS = {
@@ -195,12 +191,7 @@ FORMS = {
 
 @pytest.mark.parametrize("faulty", [True, False], ids=["faulty", "correct"])
 @pytest.mark.parametrize("name", FORMS)
-def test_form(name, faulty, tree):
-    form = FORMS[name] if isinstance(FORMS[name], dict) else {"harness.py": FORMS[name]}
-    chosen = r"\1" if faulty else r"\2"
-    files = {path: re.sub(r"<<(.*?)\|(.*?)>>", chosen, textwrap.dedent(text)) for path, text in form.items()}
+def test_form(name, faulty, findings_in_form):
+    findings = findings_in_form(FORMS[name], faulty, [built_in()[name.partition(":")[0]]])
 
-    report = harnesscheck.review(tree(files), rules=[built_in()[name.partition(":")[0]]])
-
-    assert not report.coverage.skipped
-    assert len(report.findings) == faulty, report.findings
+    assert len(findings) == faulty, findings
