@@ -334,6 +334,25 @@ FILES = {
         """,
         {"*/report.json": ("keep", ""), "*/.plugin/report.json": ("", "keep")},
     ),
+    "a copy further down, beside a brief spelling": (
+        """
+        def save(run):
+            open(f"{run}/manifest.json", "w")
+        def share(run, name):
+            text = open(f"{run}/trials/{name}/manifest.json").read()
+            open(f"{run}/seen/trials/{name}/manifest.json", "w").write(text)
+        """,
+        {"*/manifest.json": ("save", "share"), "*/seen/trials/*/manifest.json": ("share", "")},
+    ),
+    "one caller's folder does not stand for another's": (
+        """
+        import os
+        def save(folder):
+            open(f"{folder}/runs/log.txt", "w")
+        save("demo"), save(os.environ["PROJECT"])
+        """,
+        {"*/runs/log.txt": ("save", "")},
+    ),
     "a word that is only a default": (
         """
         import argparse
@@ -418,10 +437,29 @@ def test_the_json_lists_every_path_that_is_not_known(mapped):
     ]
 
 
+def test_the_coverage_owns_up_to_files_with_no_name(mapped):
+    report = mapped("def load(path):\n    return open(path), open('tasks.json')\n")
+
+    assert report.coverage.notes == (
+        "These files have no name in the code, so each may be one that another node stands for: `<load: path>`.",
+    )
+
+
 def test_one_flag_of_two_scripts_is_two_files(mapped):
     script = "import argparse\np = argparse.ArgumentParser()\np.add_argument('--out')\nopen(p.parse_args().out, 'w')\n"
 
     assert set(stored(mapped({"a.py": script, "b.py": script}))) == {"<a.py --out>", "<b.py --out>"}
+
+
+def test_a_claim_can_name_a_file_by_where_its_path_comes_from(tree):
+    source = "import os\ndef save():\n    open(os.environ['STATE'], 'w')\ndef other():\n    pass\n"
+    claims = "claims:\n" + "".join(f"  - writes: {{by: 'run.py::{by}', what: <$STATE>}}\n" for by in ("save", "other"))
+    root = tree({"run.py": source, "claims.yaml": claims})
+
+    assert [each.status for each in harnesscheck.review(root, claims=root / "claims.yaml").claims] == [
+        "supported",
+        "refuted",
+    ]
 
 
 SEARCH = """

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from harnesscheck.analyzer.mapping.stored import unmapped
+from harnesscheck.analyzer.mapping.stored import file_uses, unmapped
 from harnesscheck.analyzer.program import Program
 from harnesscheck.sources.layout import standing
 from harnesscheck.sources.snapshot import LINK, SUBMODULE, Snapshot
@@ -105,6 +105,9 @@ def _unmapped(program: Program) -> Iterator[str]:
         if places := [f"{each.path}:{each.line}" for each in unmapped(program) if each.relation == mode]:
             rest = " The graph's JSON lists them all, under `unmapped`." * (len(places) > _LISTED)
             yield f"The graph lacks {mode} of files whose path is not known, at: {_some(places)}.{rest}"
+    files = sorted({use.file for use in file_uses(program) if use.file.startswith("<") or use.file.endswith("/*")})
+    if nameless := _some([f"`{file}`" for file in files]):
+        yield f"These files have no name in the code, so each may be one that another node stands for: {nameless}."
 
 
 def _some(names: list[str]) -> str:

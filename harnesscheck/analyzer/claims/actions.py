@@ -17,6 +17,7 @@ from harnesscheck.analyzer.flow.settings import flag_reads, flags, variable_uses
 from harnesscheck.analyzer.flow.steps import Step
 from harnesscheck.analyzer.flow.texts import HOLE, same_file
 from harnesscheck.analyzer.libraries import KEEPS_ARGUMENT, KEEPS_RECEIVER
+from harnesscheck.analyzer.mapping.stored import file_uses
 from harnesscheck.analyzer.program import Program, once_each
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.vocabulary.words import terms
@@ -93,7 +94,9 @@ def acting_on(program: Program, text: str, modes: tuple[str, ...]) -> Action:
 
 
 def accesses_to(program: Program, file: str, modes: tuple[str, ...] = MODES) -> list[Access]:
-    return [each for each in accesses(program) if each.mode in modes and each.file and is_file(file, each.file)]
+    named = [each for each in accesses(program) if each.file and is_file(file, each.file)]
+    named = named or [use.access for use in file_uses(program) if use.file == file]  # a node such as `<--frontier>`
+    return [each for each in named if each.mode in modes]
 
 
 def is_file(named: str, file: str) -> bool:

@@ -27,13 +27,9 @@ _MOST_ROWS = 3  # a name taken from a longer table of records is a variable
 def spellings(program: Program, path: Value, calls: Calls, below: str = "") -> list[str]:
     """The files that a path can name, with `below` added to it. Empty when nothing at all is known."""
     spelt = [_tidied(text + below) for text in _roots(program).texts(path, calls, 0)]
-    rooted = {posixpath.basename(each) for each in spelt if _has_a_name(each) and not _SOURCE.match(each)}
     # A setting and its default are one file.
-    kept = [
-        each
-        for each in spelt
-        if not (_SOURCE.match(each) and rooted and ("/" not in each or posixpath.basename(each) in rooted))
-    ]
+    has_default = any(_has_a_name(each) and not _SOURCE.match(each) for each in spelt)
+    kept = [each for each in spelt if not (has_default and _SOURCE.fullmatch(each))]
     named = [_without_needless_source(each) for each in kept if is_telling(each)]
     general = (each for each in named if not any(_is_a_case_of(each, other) for other in named))
     return [each.translate(_SHOW) for each in distinct_files(general) if is_telling(each)]
@@ -93,7 +89,9 @@ class _Roots(Speller):
     def possible(self, value: Value, calls: Calls, depth: int) -> list[str]:
         if value.op == "const" and value.name.startswith("/"):
             return [f"/{'/'.translate(_HIDE)}{value.name[1:]}"]
-        return super().possible(value, calls, depth)
+        return (
+            [HOLE] if isinstance(value.const, bool) and value.op == "const" else super().possible(value, calls, depth)
+        )
 
     def stops(self, step: Step) -> bool:
         is_given = not step.keys and _has_no_caller(self.program, step.value)

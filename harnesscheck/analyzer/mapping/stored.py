@@ -27,10 +27,9 @@ class FileUse(NamedTuple):
 def file_uses(program: Program) -> list[FileUse]:
     uses = list(_as_spelt(program))
     by_name: dict[str, list[FileUse]] = defaultdict(list)
-    for use in uses:
+    for use in (each for each in uses if each.file):
         by_name[posixpath.basename(use.file)].append(use)
-    files = {use.file for use in uses if use.file}
-    ids = {file: _file_id(program, file, by_name[posixpath.basename(file)]) for file in files}
+    ids = {file: node for namesakes in by_name.values() for file, node in _node_ids(program, namesakes).items()}
     return [FileUse(access, ids.get(file, "")) for access, file in uses]
 
 
@@ -70,22 +69,34 @@ def _database_modes(call: Value) -> tuple[Mode, ...]:
     return ("reads", "writes") if is_changed else ("reads",)
 
 
-def _file_id(program: Program, file: str, namesakes: list[FileUse]) -> str:
-    """One node for the spellings of one file. Where one names a folder that another leaves open, it stays open."""
-    uses = [use for use in namesakes if use.file == file or _may_be_one(file, use.file)]
-    apart = _told_apart(file, uses)
-    spelt = sorted({use.file for use in uses} - apart)
+def _node_ids(program: Program, namesakes: list[FileUse]) -> dict[str, str]:
+    """One node for the spellings of one file."""
+    apart = {file: _told_apart(file, namesakes) for file in {use.file for use in namesakes}}
+    joined: dict[str, list[str]] = defaultdict(list)
+    for file in sorted(apart):
+        joined[_joins(program, file, apart)].append(file)
+    written = {use.file for use in namesakes if use.access.mode == "writes"}
+    return {file: _node_id(fullest, files, written) for fullest, files in joined.items() for file in files}
+
+
+def _joins(program: Program, file: str, apart: dict[str, set[str]]) -> str:
+    """The spelling that says most about the same file."""
+    spelt = [each for each in sorted(apart) if (each == file or _may_be_one(file, each)) and each not in apart[file]]
+    copies = {copy for each in spelt for copy in apart[each] if _spells_out(copy, each) and _spells_out(each, file)}
     # The source's own `README.md` is not the one in some run's folder, and `*/README.md` may be either.
     name = posixpath.basename(file)
     bare = {name, f"{HOLE}/{name}"}
     if file in bare and name in program.snapshot and not bare.issuperset(spelt):
         return file
-    fullest = _fullest(file, spelt)
-    joined = [each for each in spelt if _fullest(each, spelt) == fullest]
-    written = {use.file for use in uses if use.access.mode == "writes"}
-    if fullest not in written and fullest.startswith((HOLE, "~")) and written.intersection(joined):
-        return min(written.intersection(joined), key=lambda each: (_known(each), each))  # not one reader's guess
-    alike = (each for each in joined if each.count("/") == fullest.count("/") and each[0] == fullest[0])
+    return _fullest(file, [each for each in spelt if each not in copies])
+
+
+def _node_id(fullest: str, files: list[str], written: set[str]) -> str:
+    """Where one spelling names a folder that another leaves open, it stays open."""
+    as_written = [each for each in files if each in written]
+    if as_written and fullest not in written and fullest.startswith((HOLE, "~")):
+        return min(as_written, key=_known)  # and not where one reader happens to look
+    alike = (each for each in files if each.count("/") == fullest.count("/") and each[0] == fullest[0])
     return min(alike, key=_known, default=fullest)
 
 
@@ -99,7 +110,8 @@ def _told_apart(file: str, uses: list[FileUse]) -> set[str]:
     """A function that builds two paths, to read one and write the other, means two files."""
     own = [use.access for use in uses if use.file == file]
     acts = {(each.site.scope, each.mode) for each in own}
-    alternatives = {use.file for use in uses if any(use.access.path is each.path for each in own)}
+    built = {each.path for each in own}
+    alternatives = {use.file for use in uses if use.access.path in built}
     opposite = {"reads": "writes", "writes": "reads"}
     return {use.file for use in uses if (use.access.site.scope, opposite[use.access.mode]) in acts} - alternatives
 

@@ -99,6 +99,7 @@ def _weight(wiring: Wiring, node_id: str) -> int:
         + 2 * any(_near_gate(wiring, reader) for reader in readers)
         + 2 * any(user in wiring.marks for user in writers | readers)
         + 2 * bool(writers and readers - writers)  # one part of the harness hands it to another
+        - 6 * node_id.endswith((".lock", ".tmp"))
         + 2 * (node.kind in ("file", "field"))
         + 3 * mentions(wiring.label(node) if node.kind == "flag" else node_id, _EVALUATION)
     )
