@@ -3,6 +3,35 @@
 import pytest
 
 FORMS = {
+    "loose-match: containment that its author declares": """
+        def score(target: str, output: str):
+            # The official metric is <<an exact||a substring>> match.
+            return float(target in output)
+        """,
+    "error-as-score: a handler that gives up on the last try": """
+        def grade(judge_llm, answer, tries=3):
+            score = 0.0
+            for left in reversed(range(tries)):
+                try:
+                    return float(judge_llm.generate(answer))
+                except Exception:
+                    score = 0.0<<||
+                    if not left:
+                        raise>>
+            return score
+        """,
+    "dropped-denominator: an error that is raised after the loop": """
+        def mean_reward(outcomes):
+            rewards, fatal = [], None
+            for outcome in outcomes:
+                if isinstance(outcome, Exception):
+                    fatal = outcome
+                    continue
+                rewards.append(outcome.reward)
+            if fatal:
+                <<print||raise >>(fatal)
+            return sum(rewards) / len(rewards)
+        """,
     "loose-match: containment that is the score, and not just the feedback": """
         def metric(target, output: str):
             score = float(<<target in output||target == output>>)

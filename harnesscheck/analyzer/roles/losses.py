@@ -115,6 +115,8 @@ def _catches_a_run(handler: Condition, before: int) -> bool:
     """Whether it guards running or scoring an item, or reading its answer, and not just reading a record."""
     attempt = handler.twin.body if handler.twin else []
     calls = [each for each in attempt if each.op == "call" and each.index < before and not each.lookup]
+    if any(call.name == "loads" and mentions(name_of(call.args[-1]), REFERENCE) for call in calls):
+        return False  # it is there for a malformed reference
     if any(is_attempt_name(name_of(given)) for call in calls for given in call.positional):
         return True
     types = caught_by(handler)

@@ -9,6 +9,7 @@ from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.values import Scope, Value
 
 _WORD_PATTERN = re.compile(r"(?:\(\?i\))?(?:\\b)?(?:\((?:\?:)?)?([\w|]+|\[A-[B-J]\]|\[AB[C-J]+\])\)?(?:\\b)?")
+_DECLARED = re.compile(r"\b(substring|containment)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,3 +74,10 @@ def tidied(text: Value) -> Iterator[Value]:
             text = inner
         else:
             return
+
+
+def declares_containment(program: Program, search: Search) -> bool:
+    """Whether its function's docstring or comments say that a substring is what is meant to count."""
+    scope = search.test.scope
+    lines = program.snapshot.text(scope.path).split("\n")[scope.line - 1 : search.test.line]
+    return any(map(_DECLARED.search, lines))

@@ -12,7 +12,16 @@ from harnesscheck.analyzer.roles.scores import score_reached
 from harnesscheck.analyzer.roles.summands import is_mark, summands
 from harnesscheck.analyzer.spelling import name_of, names_given
 from harnesscheck.analyzer.values import Condition, Scope, Value
-from harnesscheck.analyzer.vocabulary.scores import COUNT, GRADING, LOST, NOT_QUALITY, PARTIAL, SUCCESS, is_score_name
+from harnesscheck.analyzer.vocabulary.scores import (
+    COUNT,
+    GRADING,
+    LOST,
+    NOT_QUALITY,
+    PARTIAL,
+    SUCCESS,
+    TALLIES,
+    is_score_name,
+)
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions, words
 
 AVERAGES = ("mean", "fmean", "average", "nanmean")
@@ -275,12 +284,13 @@ def owns_up(mean: Mean, admission: Admission) -> bool:
     """Whether the mean is named for the part that it covers, or the code works out how many items are missing."""
     scope, counted = mean.value.scope, mean.divisor.bare
     sized = counted.args[-1] if counted.name == "len" else mean.divisor
-    counts = [mean.divisor, *(each for each in sized.users if each.name == "len")]
+    sizes = (sized, admission.value, *admission.value.users)
+    counts = [mean.divisor, *(user for each in sizes for user in each.users if user.name == "len")]
     is_subtracted = any(user.op == "binary" and user.name == "-" for count in counts for user in count.users)
     is_partial = any(mentions(name or scope.name, PARTIAL) for name in _names_of_result(mean.value))
     return is_subtracted or is_partial or _tallies_losses(scope) or _tallies_losses(admission.value.scope)
 
 
 def _tallies_losses(scope: Scope) -> bool:
-    names = [*(each.name for each in scope.find("bind")), *(key for each in scope.find("dict") for key in each.labels)]
-    return any(mentions(name, LOST) and mentions(name, COUNT) for name in names)
+    names = [*(each.name for each in scope.find("bind")), *(key for each in scope.values for key in each.labels)]
+    return any(name in TALLIES or (mentions(name, LOST) and mentions(name, COUNT)) for name in names)

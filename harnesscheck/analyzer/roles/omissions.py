@@ -49,6 +49,13 @@ class Omission:
     def may_raise(self) -> bool:
         return any(each.op == "raise" for each in self._body)
 
+    @property
+    def raises_later(self) -> bool:
+        """Whether the arm keeps the error for a `raise` after the loop."""
+        ends = self.admission.value.scope.find("raise")
+        raised = {each.name for end in ends for each in end.args[:1] if each.op == "merge"}
+        return any(each.op == "bind" and each.name in raised for each in self._body)
+
     def skips(self, value: Value) -> bool:
         """Whether the value, too, is not computed then."""
         arm = self.arm

@@ -51,6 +51,11 @@ class Outage:
         """Whether it leaves a flag, a status or a count by which code can tell that it happened."""
         return any(_marks(each) for each in self.body if each.bare.op != "caught" or each.line != self.arm.line)
 
+    @property
+    def may_raise(self) -> bool:
+        """On the last try, or under a setting: its author has decided when the failure is to stop the run."""
+        return any(each.op == "raise" for each in self.body)
+
     def is_marked_later(self, score: Effect) -> bool:
         """Whether the score comes with a flag, or None is handed to a caller that records failures."""
         gives_none = any(each.op == "const" and each.const is None for each in self.body)
@@ -97,7 +102,7 @@ def _admitted(program: Program) -> Iterator[Outage]:
     messages = [name for name in program.names("const") if " " in name and vocabulary.JUDGE_FAILED.search(name)]
     for message in program.find("const", *messages) if messages else ():
         arm = message.when
-        if arm and (arm.kind == "except" or absences_under(arm)):
+        if arm and (arm.kind == "except" or any(each.kind != "empty" for each in absences_under(arm))):
             yield Outage(arm, "the grading itself fails", message)
 
 

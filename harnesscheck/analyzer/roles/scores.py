@@ -174,7 +174,9 @@ def is_gate(test: Value) -> bool:
 def _is_contest(test: Value) -> bool:
     """Against a literal, a score is more often being put in a band or checked for its range."""
     literals = [side.const for side in test.args if side.op == "const"]
-    return not literals or (literals[0] != 0 and is_gate(test))
+    beside = (each for user in test.users if user.op in ("and", "or") for each in user.args if each is not test)
+    is_range = any(each.name in ORDERINGS and not {*each.args}.isdisjoint(test.args) for each in beside)
+    return not literals or (literals[0] != 0 and is_gate(test) and not is_range)
 
 
 def _decides(test: Value) -> bool:

@@ -76,8 +76,9 @@ JUDGE_FAILED = re.compile(
 )
 MARKER = BROKE | terms("status failed failure failures fallback infra invalid valid skipped unscored parsed ok success")
 # One word of each makes a tally of what a mean lost: `n_missing`, `error_rate`.
-LOST = BROKE | terms("missing skipped dropped excluded invalid unscored unparsed failures valid scored")
+LOST = BROKE | terms("missing skipped dropped excluded invalid unscored unparsed unjudged failures valid scored")
 COUNT = terms("n num count counts total rate")
+TALLIES = terms("scored unscored errored")
 
 
 def is_attempt_name(name: str) -> bool:

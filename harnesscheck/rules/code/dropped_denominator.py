@@ -43,15 +43,15 @@ def _of_mean(program: Program, mean: Mean) -> Iterator[tuple[object, Finding]]:
             continue
         path, test = admission.value.scope.path, comparison_of(program, mean.value)
         is_told = omission.is_counted or owns_up(mean, admission)
+        is_gated = test is not None and is_gate(test)
         near = levels[:3] if path == mean.value.scope.path else levels[:2] if is_plainly_of_a_run(program, loss) else []
         if loss.is_failure:
             is_near = admission.value is mean.value or any(admission in level for level in near)
-            matters = (test is not None and (is_near or is_gate(test))) or (is_near and not is_told)
+            matters = is_gated or (is_near and not is_told)
         else:
-            matters = (
-                test is not None and admission in levels[0] and (is_gate(test) or loss.which.startswith("missing"))
-            )
-        if matters and not omission.rejoins(mean.divisor):
+            is_compared = is_gated or (test is not None and loss.which.startswith("missing") and not is_told)
+            matters = is_compared and admission in levels[0]
+        if matters and not omission.rejoins(mean.divisor) and not omission.raises_later:
             cause = path, spell(omission.test) if omission.test else admission.loop
             yield cause, _report(mean, loss, test, is_silent=not is_told and not omission.is_announced)
             return

@@ -26,7 +26,7 @@ def error_as_score(program: Program) -> Iterator[Finding]:
     """An infrastructure failure becomes an ordinary score."""
     unmarked: dict[object, Outage] = {}
     for outage in outages(program):
-        if not outage.is_marked and not is_presentation(outage.arm.scope):
+        if not outage.is_marked and not outage.may_raise and not is_presentation(outage.arm.scope):
             unmarked.setdefault(outage.arm, outage)
     yield from merge_copies(finding for outage in unmarked.values() for finding in _scored(program, outage))
 

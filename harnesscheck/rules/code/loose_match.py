@@ -4,7 +4,7 @@ from harnesscheck.analyzer.flow.origins import origins
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.absences import names_along
 from harnesscheck.analyzer.roles.judges import asking_calls, is_scoring, whole_reply
-from harnesscheck.analyzer.roles.matches import Search, searches, tidied
+from harnesscheck.analyzer.roles.matches import Search, declares_containment, searches, tidied
 from harnesscheck.analyzer.roles.means import admissions, averaged, means
 from harnesscheck.analyzer.roles.omissions import omissions
 from harnesscheck.analyzer.roles.scores import credit_when, is_presentation
@@ -167,7 +167,7 @@ def _reference_in_answer(program: Program, search: Search) -> Iterator[Finding]:
         message = f"{shown}, so any fragment of the reference is right"
     else:
         return
-    if credit := _credit(program, search):
+    if (credit := _credit(program, search)) and not declares_containment(program, search):
         yield _report(message, search, credit)
 
 
