@@ -39,6 +39,9 @@ FILES = {
     "lenient.py": PARSER + "parser.parse_known_args()\n",
     "front.py": PARSER + "if sys.argv[1] == 'fit':\n    sys.exit(__import__('fit').main())\nparser.parse_args()\n",
     "save.py": "def save(n):\n    open(f'loop/run_{n}.json', 'w')\n    open('chart.png', 'wb')\n",
+    "nested.py": PARSER + "import wiring\nall = parser.add_subparsers()\nwiring.fill(all)\nparser.parse_args()\n",
+    "wiring.py": "import leaf\ndef fill(verbs):\n    leaf.fill(verbs)\n",
+    "leaf.py": "def fill(verbs):\n    verbs.add_parser('fit').add_argument('--steps')\n",
     "extended.py": PARSER + "import plugins\nplugins.add_to(parser)\nparser.parse_args()\n",
 }
 
@@ -56,6 +59,7 @@ def drift(tree, page):
         ("```\n$ KEY=1 uv run loop score \\\n  --steps 3\n```", 3, "`--steps`"),
         ("\ufeffText\r\n\r\n```sh\r\npython -m loop.single --limit 3\r\n```\r\n", 4, "`--limit`"),
         ("```sh\npython front.py score --anything\n```", 2, "`--anything`"),
+        ("```sh\npython nested.py fit --epochs 1\n```", 2, "`--epochs`"),
         ("```sh\npython loop/gone.py\n```", 2, "`loop/gone.py`"),
         ("```sh\npython loop/short_example.py\n```", 2, "`loop/short_example.py`"),
         ("```python\nfrom loop.api import fit\nn = 1\nfit(\n    1,\n    n=n,\n)\n```", 6, "`n`"),
@@ -78,6 +82,7 @@ python strict.py --spl dev
 python lenient.py --anything
 python extended.py --anything
 python front.py fit --anything
+python nested.py fit --steps 1
 python -m pytest --lf
 ```
 
@@ -114,6 +119,10 @@ DANGLING = "See [the steps](steps.md).\n"
         ({".agent/README.md": STALE}, 0),
         ({"loop/README.md": DANGLING}, 1),
         ({"loop/catalog/copied/SKILL.md": DANGLING}, 0),
+        ({"LICENSE": "Ours", "loop/LICENSE": "Ours", "loop/README.md": STALE}, 1),
+        ({"LICENSE": "Ours", "loop/LICENSE": "Theirs", "loop/README.md": STALE}, 0),
+        ({"loop/README.md": "```\ngit clone URL\ncd judge\n```\n\n```\npython loop/gone.py\n```\n"}, 0),
+        ({"loop/README.md": "```\ngit clone URL\ncd loop\n```\n\n```\npython loop/gone.py\n```\n"}, 1),
         ({"plugin/skills/loop/SKILL.md": STALE}, 1),
         ({"README.md": "[Run](loop/gone.py):\n\n```sh\npython loop/gone.py\n```\n"}, 1),
     ],

@@ -10,17 +10,19 @@ from itertools import takewhile
 from harnesscheck.analyzer.entries import console_scripts
 from harnesscheck.analyzer.flow.settings import flag_names
 from harnesscheck.analyzer.program import Program, once, once_each
-from harnesscheck.analyzer.results.manual import owns_its_folder
+from harnesscheck.analyzer.results.manual import is_in_docs, owns_its_folder
 from harnesscheck.analyzer.results.mentions import Drift, confirmed, current_blocks, exists, is_created, is_placeholder
 from harnesscheck.analyzer.results.parsers import Parser, is_handled_otherwise, parser_of
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.sources.markdown import Block
 from harnesscheck.sources.pages import Page
 from harnesscheck.sources.usage import Command, Option, commands, option
+from harnesscheck.types.errors import UnreadableError
 
 _RUNNER = re.compile(r"((uv|poetry|pdm|pipenv|hatch) run|sudo|time|nohup) (?!-)")
 _OPTION_LIST = re.compile(r"\n *[-*|] +[`*]+(?:-|(\w+)(?=[`*]+(?:(?s:.{0,300})[Dd]efault| \|)))")
 _STAND_IN = re.compile(r"-+((my|your|foo|some|other)[_-]?.*|x+|flags?|options?|args?|key|param)")
+_CLONED = re.compile(r"git clone .*\s+cd ([\w.-]+)")
 _CREATES = re.compile(r"\b(creat|sav|writ|nam|call|add|generat|download|clone|cat\b|touch|cp\b|title|filename|#)", re.I)
 
 
@@ -105,9 +107,17 @@ def _working_folders(program: Program, page: Page) -> list[str]:
 def _is_run_here(program: Program, page: Page, block: Block) -> bool:
     """An instruction, not a sentence's illustration, and not in some other checkout."""
     folders = _working_folders(program, page)
-    entered = re.findall(r"\bcd (\S+)", block.text)
+    # The main pages open with a clone of the harness itself, and a page further down may clone something else.
+    cloned = _CLONED.findall(page.text) if "/" in page.path and not is_in_docs(page.path) else []
+    entered = re.findall(r"\bcd (\S+)", block.text) + [name for name in cloned if not _is_own_name(program, name)]
     stays = all(any(exists(program, _join(at, path)) for at in folders) for path in entered)
     return block.kind == "code" and stays
+
+
+def _is_own_name(program: Program, name: str) -> bool:
+    with suppress(UnreadableError):
+        return name.encode() in program.snapshot.read("pyproject.toml")
+    return False
 
 
 def _join(folder: str, path: str) -> str:

@@ -2,10 +2,12 @@
 
 import posixpath
 import re
+from contextlib import suppress
 
 from harnesscheck.analyzer.program import Program, once
 from harnesscheck.analyzer.results.library import describes_present, pages
 from harnesscheck.sources.pages import Page
+from harnesscheck.types.errors import UnreadableError
 
 _DOCS = re.compile(r"(^|/)(docs?|documentation|guides?|tutorials?)/", re.IGNORECASE)
 _FRONT = re.compile(r"(^|/)(readme[^/]*|(skill|index)\.\w+)$", re.IGNORECASE)
@@ -32,16 +34,31 @@ def manual(program: Program) -> list[Page]:
     has_site = any(_SITE.fullmatch(path.rpartition("/")[2]) for path in program.snapshot.paths if path.count("/") < 4)
     found: list[Page] = []
     unlisted: dict[str, list[Page]] = {}
-    for page in filter(_is_kept_up, pages(program)):
+    borrowed = _borrowed(program)
+    for page in (each for each in pages(program) if not each.path.startswith(borrowed) and _is_kept_up(each)):
         if posixpath.dirname(page.path) in beside_code or _FRONT.search(page.path):
             found.append(page)
-        elif _DOCS.search(page.path):
+        elif is_in_docs(page.path):
             name = posixpath.basename(page.path)
             (found if has_site or _GUIDE.search(name) else unlisted.setdefault(name, [])).append(page)
     for page in found:  # grows
         if unlisted and _PAGE_NAME.search(page.text):
             found += [each for name in list(unlisted) if name in page.text for each in unlisted.pop(name)]
     return sorted(found, key=lambda page: (page.path.count("/"), page.path))
+
+
+def _borrowed(program: Program) -> tuple[str, ...]:
+    """The folders that hold a copy of another project, going by a licence that is not the root's."""
+    texts: dict[str, bytes] = {}
+    for path in (each for each in program.snapshot.paths if each.rpartition("/")[2].startswith("LICEN")):
+        with suppress(UnreadableError):
+            texts[path] = program.snapshot.read(path).strip()
+    own = {text for path, text in texts.items() if "/" not in path}
+    return tuple(f"{posixpath.dirname(path)}/" for path, text in texts.items() if text not in own)
+
+
+def is_in_docs(path: str) -> bool:
+    return bool(_DOCS.search(path))
 
 
 def is_hidden(path: str) -> bool:

@@ -113,9 +113,7 @@ def _missing_target(program: Program, page: Page, link: str) -> str:
         return ""
     # A site's generator makes addresses of its own, and a word with no slash or extension is a stand-in.
     in_site = re.search(r"(^|/)(docs?|site|website|content)/", page.path) or not page.path.endswith(".md")
-    is_address = extension in (".html", ".com", ".org", ".ai", ".io") or re.match(
-        r"[\w.-]+\.(com|org|ai|io)/|.*@", link
-    )
+    is_address = extension == ".html" or re.match(r"[\w.-]+\.(com|org|net|edu|dev|ai|io)(/|$)|.*@", link)
     if is_address or is_placeholder(link) or (not extension and (in_site or ("/" not in link and not link.isupper()))):
         return ""
     sources = (*MARKDOWN, ".ipynb", ".rst") if in_site and extension in MARKDOWN else ()

@@ -7,12 +7,13 @@ from functools import cached_property
 
 from harnesscheck.analyzer.flow.settings import Flag, command_flags, flags
 from harnesscheck.analyzer.program import Program, once, once_each
-from harnesscheck.analyzer.values import Scope, Value
+from harnesscheck.analyzer.values import Module, Scope, Value
 from harnesscheck.types.findings import Evidence
 
 _DEEPEST = 3  # calls between an entry point and its parser
 _LENIENT = ("allow_extra_args", "ignore_unknown_options", "token_normalize_func", "fromfile_prefix_chars")
 _NOTE = "the command's parser"
+_MAKERS = ("ArgumentParser", "add_subparsers", "add_parser", "add_argument_group", "add_mutually_exclusive_group")
 _FRAMEWORKS = {"click", "typer", "fire", "Typer", "app", "cli"}
 _PARSER_NAME = re.compile(r"parser|^(ap|p|sub|subs|group)$", re.IGNORECASE)
 
@@ -99,10 +100,12 @@ def _built(program: Program, entry: Scope) -> tuple[list[Flag], list[Value], boo
     parses = [call for scope in _reached(program, entry) for call in scope.find("call", "parse_args")]
     scopes = list(dict.fromkeys(scope for call in parses for scope in call.scope.module.scopes))
     closed = not any(_rewrites_arguments(scope) for scope in (*_reached(program, entry), *scopes))
+    handovers: set[Value] = set()
     for scope in scopes:  # grows as helpers in other modules are found
+        handovers.update(_handovers(program, scope.module))
         makers = {each for call in scope.find("call", "parse_args") for each in call.args[0].ancestors()}
         for call in scope.find("call"):
-            given = any(each.op != "const" and _PARSER_NAME.search(each.name) for each in call.args[1:])
+            given = call in handovers or any(x.op != "const" and _PARSER_NAME.search(x.name) for x in call.args[1:])
             if (given and call.name not in ("print", "set_defaults")) or call in makers:
                 callees = program.links.callees(call)
                 scopes += [x for each in callees if each not in scopes for x in each.module.scopes if x not in scopes]
@@ -114,6 +117,23 @@ def _built(program: Program, entry: Scope) -> tuple[list[Flag], list[Value], boo
     inside = set(scopes)
     own = [flag for flag in flags(program) if flag.declaration.scope in inside and not flag.parameter]
     return own, [call for scope in scopes for call in scope.find("call", "add_parser")], closed
+
+
+@once_each
+def _handovers(program: Program, module: Module) -> set[Value]:
+    """The calls that are given a parser made in this module, under whatever name."""
+    held = [made for scope in module.scopes for made in scope.find("call", *_MAKERS)]
+    found: set[Value] = set()
+    for value in held:  # grows
+        for user in value.users:
+            if user.op in ("bind", "update") and user.args[0] is value:
+                held.append(user)
+            elif user.op == "call" and value in user.args[1:] and user not in found:
+                found.add(user)
+                for link in program.links.outgoing(user):
+                    given = program.links.arguments(link)
+                    held += [each for each in link.callee.parameters if given.get(each.name) is value]
+    return found
 
 
 def _rewrites_arguments(scope: Scope) -> bool:

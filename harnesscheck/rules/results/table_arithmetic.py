@@ -51,8 +51,10 @@ def _phrases(page: Page) -> Iterator[tuple[int, str, str]]:
             continue
         for found in (found for form in _RATES for found in form.finditer(passage.text)):
             k, n = counts(found)
-            rate = numbers_in(found["rate"])[0]
-            if 0 < n >= k and not any(fits(rate, Printed(part / n, text="%")) for part in (k, n - k)):
+            # A count that closes a list of rates may belong to any of them.
+            listed = re.split(r"[()|]|\. ", passage.text[: found.start()])[-1] + " " + found["rate"]
+            rates = [each for each in numbers_in(listed) if each.percent]
+            if 0 < n >= k and not any(fits(x, Printed(part / n, text="%")) for x in rates for part in (k, n - k)):
                 yield passage.line_at(found.start()), found[0], f"{k / n:.1%}"
         for found in _STEP.finditer(passage.text):
             match numbers_in(f"{found['old']}{found['unit']} {found['new']}{found['unit']} {found['change']}"):
