@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Literal
 
-from harnesscheck.analyzer.effects import asks_model, is_announcement, is_logging
+from harnesscheck.analyzer.effects import asks_model, is_announcement, is_logging, starts_process
 from harnesscheck.analyzer.flow.constants import FALSY, UNKNOWN, Known, show
 from harnesscheck.analyzer.flow.scenario import Scenario
 from harnesscheck.analyzer.flow.what_if import Effect, arms_of, what_if, what_if_taken, what_if_test
@@ -36,7 +36,7 @@ MATCHES = ("search", "match", "fullmatch")
 STATUSES = (*EXIT_STATUS_FIELDS, "status_code", "ok")
 FILE_TESTS = ("exists", "isfile", "is_file", "isdir", "is_dir", "which")
 _INCIDENTAL = terms(
-    "str len strip lower get isinstance Path startswith endswith split rsplit rstrip format join append"
+    "abs bool str len strip lower get isinstance Path startswith endswith split rsplit rstrip format join append"
 )
 
 
@@ -83,7 +83,7 @@ def _if_it_is(program: Program, value: Value, known: Known) -> Callable[[], list
 def _errors(program: Program, scope: Scope) -> Iterator[Fallback]:
     for handler in scope.conditions:
         if handler.kind == "except" and handler.ending != "raise" and handler.twin:
-            when, place = _what_raises(handler.twin), handler.at("the error is caught")
+            when, place = _what_raises(program, handler, handler.twin), handler.at("the error is caught")
             ends = [end.when for end in scope.returns if end.when and _falls_through_to(handler, end)]
             for branch in dict.fromkeys([handler, *ends]):
                 yield Fallback("error", when, place, handler, _if_taken(program, branch))
@@ -117,13 +117,24 @@ def _gathered_errors(program: Program, scope: Scope) -> Iterator[Fallback]:
             )
 
 
-def _what_raises(attempt: Condition) -> str:
-    attempted = [call for call in attempt.body if call.op == "call" and not is_logging(call)]
-    calls = [call for call in attempted if call.name not in _INCIDENTAL] or attempted
-    # Building a client seldom fails; asking it does.
-    used = [call for call in calls if call.users and not any(user.receiver is call for user in call.users)]
-    main = next((call for call in used if not call.name[:1].isupper()), calls[0] if calls else None)
-    return f"`{_callee(main)}` raises" if main else "an exception is raised"
+def caught_by(handler: Condition) -> list[str]:
+    caught = handler.test
+    return [each.name for each in (caught.args if caught.op == "tuple" else [caught])] if caught else ["Exception"]
+
+
+def catches_everything(handler: Condition) -> bool:
+    return not {"Exception", "BaseException"}.isdisjoint(caught_by(handler))
+
+
+def _what_raises(program: Program, handler: Condition, attempt: Condition) -> str:
+    """Names a call only where it is sure to be one whose failure is caught."""
+    calls = [call for call in attempt.body if call.op == "call" and not is_logging(call)]
+    calls = [call for call in calls if call.name not in _INCIDENTAL]
+    if len(calls) > 1 and catches_everything(handler):
+        calls = [call for call in calls if asks_model(program, call) or starts_process(program, call)][:1]
+    if len(calls) == 1:
+        return f"`{_callee(calls[0])}` raises"
+    return "any exception is raised" if catches_everything(handler) else f"`{caught_by(handler)[0]}` is raised"
 
 
 def _callee(call: Value) -> str:

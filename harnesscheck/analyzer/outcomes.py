@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from harnesscheck.analyzer.effects import is_logging
-from harnesscheck.analyzer.flow.constants import RAISES, TRUTHY, UNKNOWN, Known, Record, show, truth
+from harnesscheck.analyzer.flow.constants import RAISES, TRUTHY, UNKNOWN, Known, Record, is_definite, show, truth
 from harnesscheck.analyzer.flow.scenario import Scenario
 from harnesscheck.analyzer.flow.what_if import Effect, arms_of, what_if
 from harnesscheck.analyzer.program import Program, once_each
@@ -28,11 +28,9 @@ from harnesscheck.analyzer.verdicts import (
 from harnesscheck.analyzer.vocabulary.scores import is_score_name
 from harnesscheck.analyzer.vocabulary.verdicts import (
     ASKS_OTHERWISE,
-    CHECK,
     DISTANCE,
     FAILURE_COUNTS,
     FLOOR,
-    GUARD,
     HARM,
     MACHINERY,
     VOUCHING,
@@ -54,13 +52,35 @@ class Outcome:
         trail = self.effect.trail()
         hops = [now for before, now in pairwise(trail) if now.value.scope is not before.value.scope]
         steps = [
-            hop.value.at(f"`{spell(hop.value)}` is then {show(hop.result)}") for hop in hops if hop.value.op != "param"
+            hop.value.at(f"`{spell(hop.value)}` is then {show_briefly(hop.result)}")
+            for hop in hops
+            if hop.value.op != "param" and is_definite(hop.result)
         ]
-        last = next(
-            (each for each in reversed(trail) if not (each.value.op in ("merge", "choice") and each.value.name)),
-            self.effect,
-        )
-        return [*steps, last.value.at(self.says)]
+        last = self.effect.value
+        if last.op in ("merge", "choice") and last.name:  # no line of its own: show where it was set
+            literals = (each for each in last.alternatives() if each.op == "const")
+            earlier = (step.value for step in reversed(trail) if step.value.op not in ("merge", "choice"))
+            last = next((each for each in literals if each.const is self.effect.result), next(earlier, last))
+        if self.skipped and self.skipped is not last:
+            last = self.skipped
+        return [*steps, last.at(self.says)]
+
+    @property
+    def verdict(self) -> Known:
+        """The part of the result that says pass or fail."""
+        result = self.effect.result
+        return result.get(self.name, result) if isinstance(result, Record) else _answer(result)
+
+
+def show_briefly(known: Known) -> str:
+    """Of a result with several parts, only the one that says pass or fail."""
+    if isinstance(known, Record) and (within := verdict_within(known)):
+        return f"a result whose `{within[0]}` is {show(known.get(within[0], UNKNOWN))}"
+    return show(_answer(known) if isinstance(_answer(known), bool) else known)
+
+
+def _answer(known: Known) -> Known:
+    return known[0] if isinstance(known, tuple) and known else known
 
 
 def outcomes(program: Program, effects: list[Effect]) -> list[Outcome]:
@@ -105,8 +125,12 @@ def vouches(program: Program, function: Scope) -> bool:
     """Whether its yes is a pass: by its name, or because a no is rejected or costs marks where it is called."""
     if mentions(function.name, MACHINERY) or polarity(function.name) is False or not is_predicate(function):
         return False
-    if mentions(function.name, VOUCHING):
-        return True
+    return mentions(function.name, VOUCHING) or is_relied_on(program, function)
+
+
+@once_each
+def is_relied_on(program: Program, function: Scope) -> bool:
+    """Whether its no is rejected, or costs marks, where it is called."""
     if mentions(function.name, ASKS_OTHERWISE):
         return False
     if words(function.name)[-2:] in (("run", "tests"), ("run", "test"), ("run", "checks")):
@@ -142,26 +166,20 @@ def _is_a_verdict_against(program: Program, effect: Effect) -> bool:
 
 
 def swallowed(program: Program, handler: Condition) -> Outcome | None:
-    """The handler carries on past a check that its `try` would have made."""
+    """A guard's handler carries on past a rejection that its `try` would have made."""
     attempt, function = handler.twin, handler.scope
-    if attempt is None or handler.ending not in ("", "continue") or not all(map(_only_reports, handler.body)):
+    if attempt is None or handler.ending or not is_guard(program, function):
         return None
-    rest = [each for each in function.conditions if each.kind == "succeeded" and each.twin is attempt]
-    lost = [*attempt.body, *(value for each in rest if handler.ending for value in each.body)]
-    if any(each.op in ("return", "bind") and _literal_verdict(program, each) for each in lost):
+    if not all(map(_only_reports, handler.body)):
+        return None
+    if any(each.op in ("return", "bind") and _literal_verdict(program, each) for each in attempt.body):
         return None  # it was one way of passing, and the function goes on to try another
-    guards = [call for call in attempt.body if call.op == "call" and _runs_a_guard(program, call)]
-    objections = [each for each in rejections(program, lost) if each.op != "raise" and each.when is not attempt]
-    objections = [each for each in objections if each.op != "bind" or polarity(each.name) or is_conclusive(each.name)]
-    if not (is_guard(program, function) or vouches(program, function)):
-        objections = [each for each in objections if _depends_on(each, guards)]
-    objections += [
-        call for call in guards if not call.users and any(each.find("raise") for each in program.links.callees(call))
-    ]
-    if not objections:
+    objections = (each for each in rejections(program, attempt.body) if each.op == "return")
+    objection = next((each for each in objections if each.when is not attempt), None)
+    if objection is None or not _literal_verdict(program, function.returns[-1]):
         return None
-    effect = Effect(objections[0], UNKNOWN, None, Scenario(program, function))
-    return Outcome(True, effect, f"the check at line {objections[0].line} is skipped", function.name, objections[0])
+    effect = Effect(objection, UNKNOWN, None, Scenario(program, function))
+    return Outcome(True, effect, f"the rejection at line {objection.line} is not reached", function.name, objection)
 
 
 def _only_reports(value: Value) -> bool:
@@ -169,15 +187,6 @@ def _only_reports(value: Value) -> bool:
         (value.op != "bind" or value.args[0].op == "caught")
         and (value.op != "call" or bool(value.users) or is_logging(value))
     )
-
-
-def _runs_a_guard(program: Program, call: Value) -> bool:
-    return mentions(call.name, GUARD | CHECK) and any(is_guard(program, each) for each in program.links.callees(call))
-
-
-def _depends_on(rejection: Value, guards: list[Value]) -> bool:
-    tests = (each.test for each in rejection.conditions if each.test and each.kind != "except")
-    return bool(guards) and any(value in guards for test in tests for value in test.ancestors())
 
 
 def _outcomes(program: Program, effect: Effect) -> Iterator[Outcome]:
@@ -200,12 +209,14 @@ def _outcomes(program: Program, effect: Effect) -> Iterator[Outcome]:
     elif value.op == "return":
         if (verdict := _returned(program, function, result)) is not None:
             name = "score" if type(result) is float else function.name
-            yield Outcome(verdict, effect, f"`{function.name}` returns {show(result)}", name)
+            yield Outcome(verdict, effect, f"`{function.name}` returns {show(_answer(result))}", name)
     elif value.op in ("bind", "choice", "merge", "setattr", "setitem"):
         is_final = not any(user.op in ("update", "merge", "choice") and user.name == value.name for user in value.users)
         verdict = _is_full_marks(value.name, result) or verdict_under(value.name, result)
         if is_final and verdict is not None:
-            yield Outcome(verdict, effect, f"`{value.name}` is {show(result)}", value.name)
+            yield Outcome(
+                verdict, effect, f"`{value.name}` is {show(True if result is TRUTHY else result)}", value.name
+            )
     elif value.op == "compare" and result is True and _is_within_tolerance(effect):
         yield Outcome(True, effect, f"`{spell(value)}` holds", next(iter(names_given(value)), function.name))
     elif value.op == "or" and result is True and _admits_everything(effect):
@@ -214,7 +225,7 @@ def _outcomes(program: Program, effect: Effect) -> Iterator[Outcome]:
 
 def _returned(program: Program, function: Scope, known: Known) -> bool | None:
     verdict = verdict_returned(function, known)
-    answer = known[0] if isinstance(known, tuple) and known else known
+    answer = _answer(known)
     if verdict is None and (isinstance(answer, bool) or answer is TRUTHY) and vouches(program, function):
         return truth(answer)
     return (

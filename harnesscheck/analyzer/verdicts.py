@@ -266,5 +266,5 @@ _ASSERTING = vocabulary.ASSERTIONS | {
     "resolved",
     "solved",
 }
-_CALLS_AWAY = 3
+_CALLS_AWAY = 2
 _COMMON = 40  # a name that more scopes call is a utility's

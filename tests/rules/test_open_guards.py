@@ -142,22 +142,6 @@ FORMS = {
         "pass",
         "return False",
     ),
-    "swallowed guard that raises": (
-        """
-        def enforce_scope(patch):
-            if patch.outside:
-                raise PermissionError(patch)
-
-        def apply(patch):
-            try:
-                enforce_scope(patch)
-            except Exception:
-                HOLE
-            patch.write()
-        """,
-        "print('continuing')",
-        "raise",
-    ),
     "neither word": (
         """
         def parse_verdict(reply):
@@ -169,15 +153,6 @@ FORMS = {
         """,
         "True",
         "None",
-    ),
-    "missing exit status": (
-        """
-        def grade(run):
-            passed = run.get("exit_code", HOLE) == 0
-            return passed
-        """,
-        "0",
-        "1",
     ),
     "unreadable baseline": (
         """
@@ -223,18 +198,6 @@ FORMS = {
         "True",
         "False",
     ),
-    "unknown kind of assertion": (
-        """
-        def check_output(kind, wanted, output):
-            if kind == "equals":
-                return output == wanted
-            elif kind == "prefix":
-                return output.startswith(wanted)
-            HOLE
-        """,
-        "return True",
-        "raise ValueError(kind)",
-    ),
     "requirement with no measurement": (
         """
         def release_gate(metrics, thresholds):
@@ -247,15 +210,6 @@ FORMS = {
         """,
         "continue",
         "return False",
-    ),
-    "no files to compare": (
-        """
-        def outputs_ok(expected, actual) -> bool:
-            files = list(expected.glob("*.txt"))
-            return HOLE all(same(file, actual / file.name) for file in files)
-        """,
-        "",
-        "bool(files) and",
     ),
     "no judge, beside an opt-out": (
         """
@@ -372,25 +326,3 @@ def test_a_warning_turns_a_blocker_into_a_limit(tree):
     warned = review(tree, {"gate.py": source.replace("return HOLE", "print('skipped'); return True")})
 
     assert (len(silent.blockers), len(warned.blockers), len(warned.limits)) == (1, 0, 1)
-
-
-WORKFLOW = """\
-jobs:
-  eval:
-    steps:
-      - run: python -m pip list || true
-      - id: gate
-        continue-on-error: true
-        run: |
-          echo starting
-          uv run python tools/score_gate.py
-"""
-
-
-def test_a_gate_step_that_continues_on_error(tree):
-    files = {"tools/score_gate.py": "", ".github/workflows/eval.yml": WORKFLOW}
-    [finding] = review(tree, files).findings
-    assert (finding.evidence[0].line, finding.subjects) == (9, ("tools/score_gate.py",))
-
-    files[".github/workflows/eval.yml"] += "      - if: steps.gate.outcome == 'failure'\n        run: exit 1\n"
-    assert not review(tree, files).findings

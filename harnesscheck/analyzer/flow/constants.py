@@ -79,9 +79,9 @@ def show(known: Known) -> str:
     if isinstance(known, Symbol):
         return known.name
     if isinstance(known, Record):
-        return "{" + ", ".join(f"{key}: {show(item)}" for key, item in known.entries if item is not UNKNOWN) + "}"
+        return "{" + ", ".join(f"{key}: {show(item)}" for key, item in known.entries if is_definite(item)) + "}"
     if isinstance(known, tuple):
-        return "[" + ", ".join("..." if item is UNKNOWN else show(item) for item in known) + "]"
+        return "[" + ", ".join(show(item) if is_definite(item) else "..." for item in known) + "]"
     return f'"{known[:40]}"' if isinstance(known, str) and known.isprintable() else repr(known)[:44]
 
 

@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from harnesscheck.analyzer.flow.steps import Step, insertion
 from harnesscheck.analyzer.flow.upstream import kept, upstream
 from harnesscheck.analyzer.libraries import EXIT_STATUS_FIELDS
 from harnesscheck.analyzer.program import Program
-from harnesscheck.analyzer.spelling import name_of, spell
+from harnesscheck.analyzer.spelling import spell
 from harnesscheck.analyzer.values import Condition, Value
+from harnesscheck.analyzer.vocabulary.words import mentions, terms
 from harnesscheck.types.findings import Evidence
 
-Why = Literal["failure", "filter", "listing", "missing", "never"]
-_LISTINGS = ("glob", "rglob", "iglob", "listdir", "iterdir", "findall", "iter", "fetchall")
+# In the order of how telling they are: an error empties it, failed items are left out, items that did not run are
+# filtered out, a report has no such elements, or it has items.
+Why = Literal["failure", "dropped", "unrun", "listing", "never"]
+_NOT_RUN = terms("skipped skip error errored timeout")
 _SAME_LENGTH = ("enumerate", "zip", "items", "keys", "len")
 _EFFORT = 120
 
@@ -85,8 +88,7 @@ def why_empty(program: Program, collection: Value) -> Emptiness | None:
                 starts += [
                     step.to(each) for each in _fed_by(step.value) if all(each is not other.value for other in starts)
                 ]
-    order = ("failure", "listing", "filter", "missing", "never")
-    return min(found, key=lambda each: order.index(each.why), default=None)
+    return min(found, key=lambda each: get_args(Why).index(each.why), default=None)
 
 
 def _fed_by(value: Value) -> Iterator[Value]:
@@ -101,39 +103,33 @@ def _fed_by(value: Value) -> Iterator[Value]:
 
 def _causes(step: Step) -> Iterator[Emptiness]:
     value = step.value
-    if value.op == "comp" and "if" in value.labels:
-        yield Emptiness("filter", value.at(f"only items with `{spell(value.labelled('if')[0])}` are kept"))
-    elif (value.op == "binary" and value.name == "&") or (value.op == "call" and value.name == "intersection"):
-        yield Emptiness("listing", value.at("the two may have nothing in common"))
-    elif (
-        value.op == "call"
-        and value.name in _LISTINGS
-        and not value.args[-1].name.startswith("/")
-        and (value.name != "iter" or value.receiver)
-    ):
+    if value.op == "comp" and any(map(_leaves_out_the_unrun, value.labelled("if"))):
+        yield Emptiness("unrun", value.at(f"only items with `{spell(value.labelled('if')[0])}` are kept"))
+    elif value.op == "call" and value.name in ("findall", "iter") and _is_an_element_search(value):
         yield Emptiness("listing", value.at("this can find nothing"))
     elif value.op in ("list", "dict", "tuple") and not value.args:
         user = step.previous.value if step.previous else value
         if any(condition.kind == "except" for condition in value.conditions):
             yield Emptiness("failure", value.at("an error leaves it empty"))
-        elif user.op == "call" and user.default is value:
-            yield Emptiness("missing", user.at(f"it is empty when `{name_of(user)}` is missing"))
-        elif user.op == "or" and user.args[0].lookup:
-            yield Emptiness("missing", user.at(f"it is empty when `{name_of(user.args[0])}` is missing"))
         elif user.op in ("bind", "setattr"):
             yield from _skipped_additions(step.trail())
 
 
+def _leaves_out_the_unrun(test: Value) -> bool:
+    """`status != "skipped"`, or `not run.error`."""
+    return (test.name in ("!=", "is") or test.op == "not") and mentions(spell(test), _NOT_RUN)
+
+
+def _is_an_element_search(call: Value) -> bool:
+    """`report.findall(".//testcase")`, as opposed to a search of a text."""
+    return call.receiver is not None and [each.op for each in call.positional] == ["const"]
+
+
 def _skipped_additions(trail: list[Step]) -> Iterator[Emptiness]:
     for change in _additions(trail):
-        inside = list(_within_loop(change))
-        if failure := next((each for each in inside if _is_success(each)), None):
-            yield Emptiness(
-                "failure",
-                next(iter(_carrying_on(failure)), failure.twin or failure).at("an item that fails is left out"),
-            )
-        elif tests := [each for each in inside if each.test]:
-            yield Emptiness("filter", tests[0].at("items are added only under this test"))
+        if failure := next(filter(_is_success, _within_loop(change)), None):
+            handler = next(iter(_carrying_on(failure)), failure.twin or failure)
+            yield Emptiness("dropped", handler.at("an item that fails is left out"))
 
 
 def _additions(trail: list[Step]) -> list[Value]:

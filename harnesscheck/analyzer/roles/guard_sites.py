@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from harnesscheck.analyzer.fallbacks import FILE_TESTS, STATUSES, Kind
-from harnesscheck.analyzer.libraries import EXIT_STATUS_FIELDS
+from harnesscheck.analyzer.fallbacks import STATUSES, Kind
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.values import Op, Scope
 from harnesscheck.analyzer.verdicts import (
     is_check,
+    is_guard,
     is_predicate,
     near_verdicts,
     polarity,
@@ -16,10 +16,7 @@ from harnesscheck.analyzer.verdicts import (
 from harnesscheck.analyzer.vocabulary.scores import is_score_name
 from harnesscheck.analyzer.vocabulary.verdicts import (
     CHECKER,
-    CHECKLIST,
     DISTANCE,
-    GUARD,
-    REQUIREMENTS,
     RULING,
     VOUCHING,
 )
@@ -32,6 +29,9 @@ def scopes_for(program: Program, kind: Kind) -> list[Scope]:
     def near(scopes: list[Scope]) -> list[Scope]:
         return [scope for scope in scopes if scope in near_verdicts(program) or is_predicate(scope)]
 
+    def guards(scopes: list[Scope]) -> list[Scope]:
+        return [scope for scope in scopes if is_guard(program, scope)]
+
     def naming(op: Op, is_telling: Callable[[str], object]) -> list[Scope]:
         names = [name for name in program.names(op) if len(name) < _LONGEST_WORD and is_telling(name)]
         return program.scopes_with(op, *names) if names else []
@@ -40,30 +40,19 @@ def scopes_for(program: Program, kind: Kind) -> list[Scope]:
         case "error":
             return near(program.scopes_with("condition", "except"))
         case "gathered error":
-            return near(program.scopes_with("name", "Exception", "BaseException"))
+            return guards(program.scopes_with("name", "Exception", "BaseException"))
         case "failed process":
             return near(program.scopes_with("attr", *STATUSES))
         case "no match":
             return near(program.scopes_with("call", "group", "groups"))
         case "unrecognised":
             return near(naming("const", lambda word: word_verdict(word) is not None))
-        case "unknown kind":
-            return [
-                scope
-                for scope in near(program.scopes_with("compare", "=="))
-                if is_check(scope) or mentions(scope.name, VOUCHING)
-            ]
         case "unmeasured":
-            failing = naming("const", lambda word: word_verdict(word) is False)
-            required = (scope for op in ("param", "attr", "bind") for scope in naming(op, _is_required))
-            return near(list(dict.fromkeys([*required, *failing])))
+            return guards(program.scopes_with("compare", "in", "not in", "is", "is not", "=="))
         case "unavailable":
             return [scope for scope in program.scopes if is_check(scope) or mentions(scope.name, VOUCHING)]
-        case "no file":
-            return [*near(program.scopes_with("call", *FILE_TESTS)), *program.scopes_with("call", "which")]
         case "no key":
-            gates = (scope for scope in program.scopes_with("call", "get") if mentions(scope.name, GUARD))
-            return list(dict.fromkeys([*naming("const", _is_a_telling_key), *gates]))
+            return naming("const", _is_a_telling_key)
     named = (scope for op in _NAMING for scope in naming(op, is_checker))
     allowing = (scope for scope in program.scopes if mentions(scope.name, _ALLOWING))
     tested = set(program.scopes_with("compare", "is", "is not"))
@@ -78,9 +67,6 @@ _NAMING: tuple[Op, ...] = ("bind", "param", "attr", "call")
 _LONGEST_WORD = 40
 
 
-_REQUIRED = REQUIREMENTS | CHECKLIST
-
-
 _KEYS = DISTANCE | RULING
 
 
@@ -88,11 +74,7 @@ _ALLOWING = terms("allow allowed allowlist whitelist permitted")
 
 
 def _is_a_telling_key(key: str) -> bool:
-    return polarity(key) is not None or is_score_name(key) or key in EXIT_STATUS_FIELDS or last_word(key) in _KEYS
-
-
-def _is_required(name: str) -> bool:
-    return last_word(name) in _REQUIRED
+    return polarity(key) is not None or is_score_name(key) or last_word(key) in _KEYS
 
 
 def is_checker(name: str) -> bool:

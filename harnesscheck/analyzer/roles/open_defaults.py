@@ -4,7 +4,6 @@ from harnesscheck.analyzer.fallbacks import Fallback, default_of
 from harnesscheck.analyzer.flow.constants import Known, show
 from harnesscheck.analyzer.flow.scenario import Scenario
 from harnesscheck.analyzer.flow.what_if import Effect
-from harnesscheck.analyzer.libraries import EXIT_STATUS_FIELDS
 from harnesscheck.analyzer.outcomes import Outcome, decides, is_distance
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.guard_sites import REFUSALS, is_checker
@@ -13,7 +12,6 @@ from harnesscheck.analyzer.values import Value
 from harnesscheck.analyzer.verdicts import (
     is_check,
     is_conclusive,
-    is_guard,
     polarity,
     verdict_under,
 )
@@ -21,7 +19,6 @@ from harnesscheck.analyzer.vocabulary.roles import CONFIG
 from harnesscheck.analyzer.vocabulary.scores import is_score_name
 from harnesscheck.analyzer.vocabulary.verdicts import (
     DISTANCE,
-    FLOOR,
     OPT_OUT,
 )
 from harnesscheck.analyzer.vocabulary.words import mentions, terms, words
@@ -33,24 +30,15 @@ def defaults_to_a_pass(program: Program, fallback: Fallback) -> bool:
     (owner, key), known = lookup.lookup, _default(program, lookup)
     if mentions(name_of(owner), CONFIG):
         return False
-    if _is_parsed(owner):
-        if known is False and polarity(key) is False:
-            return True
-        if is_score_name(key) and known in (1, 100):
-            return True
-    is_zero = known == 0 and not isinstance(known, bool)
-    if is_zero:
-        return key in EXIT_STATUS_FIELDS or mentions(key, DISTANCE) or _is_the_mark_to_beat(program, lookup)
-    return bool(known) and bool(verdict_under(key, known))
+    if known == 0 and not isinstance(known, bool):
+        return mentions(key, DISTANCE)
+    is_a_pass = verdict_under(key, known) if known or known is False else False
+    return _is_parsed(owner) and bool(is_a_pass or (is_score_name(key) and known in (1, 100)))
 
 
 def _default(program: Program, lookup: Value) -> Known:
     default = default_of(lookup)
     return Scenario(program, lookup.scope).value(default) if default else None
-
-
-def _is_the_mark_to_beat(program: Program, lookup: Value) -> bool:
-    return mentions(name_of(lookup.args[0]), FLOOR) and is_guard(program, lookup.scope)
 
 
 def default_returned(program: Program, fallback: Fallback) -> Outcome | None:
@@ -76,8 +64,6 @@ _DECODING = terms("json parse")
 
 
 def decides_by_default(program: Program, fallback: Fallback, outcome: Outcome) -> bool:
-    if _is_the_mark_to_beat(program, fallback.missing):
-        return outcome.effect.value.scope is fallback.scope
     if outcome.effect.value.op == "compare":
         return is_distance(outcome.effect) and "tolerance" in (
             *words(outcome.name),
@@ -124,11 +110,11 @@ def passes_without_it(program: Program, fallback: Fallback, outcome: Outcome) ->
         )
     if _is_looked_up(subject):
         return bool(outcome.skipped and outcome.skipped.name in REFUSALS)
-    # A checker that the caller may leave out is an opt-out, unless there is a flag for that beside it.
-    is_optional = all(each.op in ("param", "attr", "name") for each in subject.alternatives())
+    # Leaving the checker out is an opt-out, unless there is a flag for that beside it.
+    is_skipped_here = any(each.op == "const" for each in subject.alternatives())
     beside = (operand for step in outcome.effect.trail() if step.value.op == "or" for operand in step.value.args)
     has_opt_out = any(mentions(name_of(operand), OPT_OUT) for operand in beside)
-    return not outcome.skipped and decides(program, outcome) and (has_opt_out or not is_optional)
+    return has_opt_out and not is_skipped_here and not outcome.skipped and decides(program, outcome)
 
 
 def _is_a_wildcard(effect: Effect) -> bool:

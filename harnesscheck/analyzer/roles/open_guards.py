@@ -3,12 +3,21 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from harnesscheck.analyzer.effects import starts_process
-from harnesscheck.analyzer.fallbacks import FINDERS, Fallback, Kind, is_announced
-from harnesscheck.analyzer.flow.constants import is_definite, show
+from harnesscheck.analyzer.effects import asks_model, starts_process
+from harnesscheck.analyzer.fallbacks import FINDERS, Fallback, Kind, catches_everything, caught_by, is_announced
+from harnesscheck.analyzer.flow.constants import Record, Symbol, is_definite, show
 from harnesscheck.analyzer.flow.what_if import Effect, what_if
 from harnesscheck.analyzer.libraries import EXIT_STATUS_FIELDS
-from harnesscheck.analyzer.outcomes import Outcome, decides, outcomes, passes, swallowed, vouches
+from harnesscheck.analyzer.outcomes import (
+    Outcome,
+    decides,
+    is_relied_on,
+    outcomes,
+    passes,
+    show_briefly,
+    swallowed,
+    vouches,
+)
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.guard_sites import scopes_for
 from harnesscheck.analyzer.roles.open_defaults import (
@@ -18,20 +27,21 @@ from harnesscheck.analyzer.roles.open_defaults import (
     is_needed_to_check,
     passes_without_it,
 )
-from harnesscheck.analyzer.values import Condition, Value
+from harnesscheck.analyzer.spelling import name_of
+from harnesscheck.analyzer.values import Condition, Scope
 from harnesscheck.analyzer.verdicts import (
+    gives_rulings,
     is_conclusive,
     is_guard,
     is_plain_check,
     polarity,
     word_verdict,
 )
-from harnesscheck.analyzer.vocabulary.scores import SCORE, is_score_name
+from harnesscheck.analyzer.vocabulary.scores import ASKED, SCORE, is_score_name
 from harnesscheck.analyzer.vocabulary.verdicts import (
-    ASSERTIONS,
     CHECKER,
+    CLEARANCE,
     MACHINERY,
-    VOUCHING,
 )
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions, terms, words
 from harnesscheck.types.findings import Evidence
@@ -48,19 +58,16 @@ class Opening:
         """Where the fallback sets a variable, and where its function returns, if the guard is another."""
         trail = self.outcome.effect.trail()[:-1]
         stores = (step for step in trail if step.value.op == "bind" and step.value.args[0].op == "const")
-        ends = (step for step in trail if step.value.op == "return")
+        ends = (step for step in trail if step.value.op == "return" and is_definite(step.result))
         return [
             *[step.value.at(f"`{step.value.name}` is set to {show(step.result)}") for step in stores][:1],
-            *[step.value.at(f"`{step.value.scope.name}` returns {show(step.result)}") for step in ends][:1],
+            *[step.value.at(f"`{step.value.scope.name}` returns {show_briefly(step.result)}") for step in ends][:1],
         ]
 
     def wildcard(self) -> list[Evidence]:
         """The test that gives a substituted literal its meaning."""
-        tests = (
-            step.value
-            for step in self.outcome.effect.trail()
-            if step.value.op == "compare" and step.value.name in ("in", "==")
-        )
+        matches = (step.value for step in self.outcome.effect.trail() if step.result is True)
+        tests = (each for each in matches if each.op == "compare" and each.name in ("in", "=="))
         return [test.at("which matches here") for test in tests if test.scope is not self.fallback.scope][-1:]
 
 
@@ -68,14 +75,39 @@ def openings(program: Program) -> Iterator[Opening]:
     for kind, (is_suspect, counts) in _POLICY.items():
         for fallback in (each for scope in scopes_for(program, kind) for each in FINDERS[kind](program, scope)):
             if is_suspect(program, fallback):
-                found = passes(program, fallback.effects())
+                found = filter(_is_a_plain_pass, passes(program, fallback.effects()))
                 outcome = next((each for each in found if counts(program, fallback, each)), None)
-                if outcome is None and kind == "error" and isinstance(fallback.subject, Condition):
+                if outcome is None and isinstance(fallback.subject, Condition) and _is_blanket(fallback):
                     outcome = swallowed(program, fallback.subject)
                 if outcome is None and kind == "no key":
                     outcome = default_returned(program, fallback)
-                if outcome:
+                if outcome and not _is_left_over(program, outcome.effect.value.scope):
                     yield _opening(program, fallback, outcome)
+
+
+def _is_a_plain_pass(outcome: Outcome) -> bool:
+    """Not a list that merely has entries, nor a result that is marked as skipped."""
+    result = outcome.effect.result
+    is_marked = isinstance(result, Record) and any(
+        item is True and mentions(key, _MARKS) for key, item in result.entries
+    )
+    cause = outcome.effect.cause
+    is_stated = is_definite(outcome.verdict) or (cause is not None and cause.value.op == "or")
+    return bool(outcome.skipped) or (is_stated and not is_marked)
+
+
+_MARKS = terms("skipped degraded fallback unavailable inconclusive")
+
+
+def _is_left_over(program: Program, method: Scope, depth: int = 2) -> bool:
+    """Nothing calls it but methods that nothing calls, although the harness itself makes objects of its class."""
+    cls = method.owner
+    if cls is None or method.decorators or method.name.startswith("__") or not program.scopes_with("call", cls.name):
+        return False
+    if program.links.bases(cls) or any(program.scopes_with(op, method.name) for op in ("attr", "const")):
+        return False
+    callers = program.scopes_with("call", method.name)
+    return depth > 0 and all(each.owner is cls and _is_left_over(program, each, depth - 1) for each in callers)
 
 
 def _opening(program: Program, fallback: Fallback, outcome: Outcome) -> Opening:
@@ -102,17 +134,28 @@ def _always(program: Program, fallback: Fallback) -> bool:
     return True
 
 
+def _is_in_a_guard(program: Program, fallback: Fallback) -> bool:
+    return is_guard(program, fallback.scope)
+
+
+def _is_blanket(fallback: Fallback) -> bool:
+    return fallback.kind == "error" and isinstance(fallback.subject, Condition) and catches_everything(fallback.subject)
+
+
 def _is_a_failure(program: Program, fallback: Fallback) -> bool:
-    """Some exceptions are answers: the optional package is not installed, the key or the process is not there."""
+    """Some exceptions are answers: the optional package is not installed, the key or the file is not there."""
     assert isinstance(fallback.subject, Condition)
     if words(fallback.scope.name)[:1] == ("is",) and last_word(fallback.scope.name) in _PRESENCE:
         return False
-    caught = fallback.subject.test
-    names = {each.name for each in (caught.args if caught.op == "tuple" else [caught])} if caught else {"Exception"}
-    failures = [name for name in names - _ANSWERS if "NotFound" not in name or name == "FileNotFoundError"]
-    return bool(failures) or (bool(names & _NOT_INSTALLED) and is_guard(program, fallback.scope))
+    names = set(caught_by(fallback.subject))
+    return (
+        any("NotFound" not in name for name in names - _ANSWERS)
+        or ("FileNotFoundError" in names and _runs_a_process(program, fallback))
+        or (bool(names & _NOT_INSTALLED) and is_guard(program, fallback.scope))
+    )
 
 
+_PRESENCE = terms("file dir exists link symlink running alive available")
 _NOT_INSTALLED = terms("ImportError ModuleNotFoundError")
 _ANSWERS = _NOT_INSTALLED | terms(
     "KeyError IndexError LookupError AttributeError StopIteration StopAsyncIteration NotImplementedError Empty "
@@ -134,40 +177,51 @@ def _matters(program: Program, fallback: Fallback) -> bool:
 
 def _decides_after_failure(program: Program, fallback: Fallback, outcome: Outcome) -> bool:
     value, function = outcome.effect.value, outcome.effect.value.scope
+    if not _is_close(program, outcome):
+        return False
+    if value.op == "or":  # a filter that admits everything
+        return _is_blanket(fallback)
     if value.op == "compare":
         return decides(program, outcome) or is_score_name(outcome.name) or is_score_name(function.name)
     if outcome.skipped and value.name == "if":
-        return is_guard(program, function) and (
-            _is_under_a_ceiling(outcome.effect) or _detects_nothing(fallback, outcome.effect)
-        )
-    if polarity(outcome.name) and function is fallback.scope and _is_under_a_ceiling(outcome.effect):
+        return is_guard(program, function) and _is_under_a_ceiling(outcome.effect)
+    if outcome.skipped:  # a command was to list what the guard looks at
+        is_fed = value.name == "for" and function is not fallback.scope and _runs_a_process(program, fallback)
+        return is_fed and is_guard(program, function)
+    if polarity(outcome.name) is False and outcome.name != "flagged":
+        # That nothing is listed against it concludes something only as a guard's own answer.
+        is_answer = value.op == "return" and is_guard(program, function)
+        return is_answer and (outcome.verdict == () or is_conclusive(outcome.name) or "tripwire" in outcome.name)
+    if is_guard(program, function):
         return True
-    if outcome.skipped:  # the whole check has nothing to look at
-        checks = is_guard(program, function) or (is_plain_check(function) and _runs_a_process(program, fallback))
-        return value.name == "for" and function is not fallback.scope and checks
-    trail = outcome.effect.trail()
-    is_stated = len(trail) <= 2 or (
-        trail[-2].value.op == "test" and function is fallback.scope
-    )  # by the fallback itself
-    if is_stated and (
-        is_score_name(outcome.name)
-        or outcome.name == "flagged"
-        or (mentions(outcome.name, VOUCHING) and outcome.name != "ok")
-    ):
-        return not mentions(function.name, MACHINERY)
-    return decides(program, outcome) or (
-        is_plain_check(function) and value.op == "return" and outcome.name == function.name
-    )
+    # Outside a guard, a failure that is singled out and announced has been thought about.
+    is_heedless = _is_blanket(fallback) or not is_announced(fallback, outcome.effect.trail())
+    return is_heedless and not mentions(function.name, MACHINERY) and _is_a_ruling(program, fallback, outcome)
 
 
-def _detects_nothing(fallback: Fallback, effect: Effect) -> bool:
-    """The test is a call to a yes-or-no detector, whose own handler answers no."""
-    answer = effect.trail()[0]
-    is_direct = effect.value.args[0].bare.name == fallback.scope.name and answer.value.op == "return"
-    return is_direct and answer.result is False and not mentions(fallback.scope.name, MACHINERY | _PRESENCE)
+def _is_close(program: Program, outcome: Outcome) -> bool:
+    """The verdict is given where the fallback is, or by a caller. Further off, other checks come between."""
+    function, trail = outcome.effect.value.scope, outcome.effect.trail()
+    if any(step.value.op == "param" and step.value.scope is function for step in trail):
+        return False
+    return len({step.value.scope for step in trail}) <= (3 if is_guard(program, function) else 2)
 
 
-_PRESENCE = terms("file dir exists link symlink running alive available")
+def _is_a_ruling(program: Program, fallback: Fallback, outcome: Outcome) -> bool:
+    """Whether a function that is not named as a guard is shown to pass judgement here."""
+    value, function = outcome.effect.value, outcome.effect.value.scope
+    if is_conclusive(outcome.name):
+        return True
+    if function is not fallback.scope:
+        return False
+    if is_score_name(outcome.name) or mentions(outcome.name, CLEARANCE) or _is_under_a_ceiling(outcome.effect):
+        return True
+    if value.op != "return":
+        return False
+    if isinstance(outcome.effect.result, Record | Symbol):
+        return gives_rulings(function) or (is_plain_check(function) and _is_blanket(fallback))
+    asks = any(asks_model(program, call) for call in function.find("call"))
+    return outcome.verdict is True and (asks or is_relied_on(program, function))
 
 
 def _is_under_a_ceiling(effect: Effect) -> bool:
@@ -185,24 +239,13 @@ def _runs_a_process(program: Program, fallback: Fallback) -> bool:
 
 
 def _skips_a_rejection(program: Program, fallback: Fallback, outcome: Outcome) -> bool:
-    function = outcome.effect.value.scope
-    return bool(outcome.skipped) and (decides(program, outcome) or is_plain_check(function))
+    return outcome.skipped is not None and outcome.effect.value.scope is fallback.scope
 
 
 def _passes_unmeasured(program: Program, fallback: Fallback, outcome: Outcome) -> bool:
     is_passed_over = any(skip.when and skip.when.test is fallback.subject for skip in fallback.scope.find("continue"))
-    if outcome.skipped and outcome.skipped.op == "raise" and not is_passed_over:
-        return False  # an optional field is validated where it is given
-    asserted = (key for end in fallback.scope.returns for key in end.args[0].bare.keywords)
-    if outcome.skipped and outcome.skipped.op == "update" and any(last_word(key) in ASSERTIONS for key in asserted):
-        return True
-    return _skips_a_rejection(program, fallback, outcome) or _is_asserted_here(fallback, outcome)
-
-
-def _is_asserted_here(fallback: Fallback, outcome: Outcome) -> bool:
-    return (
-        outcome.effect.value.scope is fallback.scope and last_word(outcome.name) in ASSERTIONS and not outcome.skipped
-    )
+    is_optional = outcome.skipped is not None and outcome.skipped.op == "raise" and not is_passed_over
+    return not is_optional and _skips_a_rejection(program, fallback, outcome)
 
 
 def _is_an_assumed_verdict(program: Program, fallback: Fallback, outcome: Outcome) -> bool:
@@ -215,64 +258,35 @@ def _is_an_assumed_verdict(program: Program, fallback: Fallback, outcome: Outcom
     concludes = decides(program, outcome) or (
         is_score_name(outcome.name) and outcome.effect.value.scope is fallback.scope
     )
-    return is_read and (worded or is_parser) and not outcome.skipped and concludes
+    return is_read and (worded or is_parser) and not outcome.skipped and concludes and _is_close(program, outcome)
 
 
-def _is_needed_by_a_guard(program: Program, fallback: Fallback) -> bool:
-    test = fallback.missing
-    return is_guard(program, fallback.scope) or test.name == "which" or _chooses_a_default(test)
-
-
-def _chooses_a_default(test: Value) -> bool:
-    """`read(path) if path.exists() else 0`."""
-    return any(user.op == "choice" and user.args[2].bare.op == "const" for user in test.users)
-
-
-def _passes_without_the_file(program: Program, fallback: Fallback, outcome: Outcome) -> bool:
-    if is_guard(program, fallback.scope) or fallback.missing.name == "which":
-        return _passes_outright(program, fallback, outcome)
-    return _is_asserted_here(fallback, outcome)
-
-
-def _passes_regardless(program: Program, fallback: Fallback, outcome: Outcome) -> bool:
-    return _skips_a_rejection(program, fallback, outcome) or _decides_after_failure(program, fallback, outcome)
-
-
-def _passes_outright(program: Program, fallback: Fallback, outcome: Outcome) -> bool:
-    value = outcome.effect.value
-    return value.op == "return" and not outcome.skipped and (decides(program, outcome) or is_plain_check(value.scope))
-
-
-def _is_the_result(program: Program, fallback: Fallback, outcome: Outcome) -> bool:
-    value = outcome.effect.value
-    return (
-        value.scope is fallback.scope
-        and value.op in ("return", "dict", "call")
-        and not outcome.skipped
-        and outcome.effect.result != ()
-    )
+def _cannot_judge(program: Program, fallback: Fallback) -> bool:
+    """The model gave no reply, or a guard lacks its package or its credential."""
+    found = fallback.missing.bare
+    is_reply = found.op == "call" and (asks_model(program, found) or mentions(name_of(found.receiver or found), ASKED))
+    if is_reply or any(asks_model(program, each) for each in found.args[:1]):
+        return True
+    is_equipment = found.op == "name" or any("key" in words(name_of(each)) for each in (fallback.missing, found))
+    return is_equipment and is_guard(program, fallback.scope)
 
 
 def _passes_unchecked(program: Program, fallback: Fallback, outcome: Outcome) -> bool:
-    if outcome.effect.value.scope is not fallback.scope or (outcome.skipped and outcome.skipped.op == "raise"):
+    value = outcome.effect.value
+    if value.scope is not fallback.scope or value.op != "return" or outcome.skipped or outcome.verdict == ():
         return False
-    if outcome.skipped:  # `score is not None and score < floor`
-        return is_guard(program, fallback.scope) and outcome.effect.trail()[-2].value.op == "and"
-    is_vouched = mentions(outcome.name, VOUCHING) and outcome.name not in ("ok", fallback.scope.name)
-    return (is_vouched or _passes_outright(program, fallback, outcome)) and _is_the_result(program, fallback, outcome)
+    return is_guard(program, value.scope) or _is_a_ruling(program, fallback, outcome)
 
 
 # For each kind: whether a fallback is worth following, and whether a pass that it leads to is a fault.
 _POLICY: dict[Kind, tuple[Callable[[Program, Fallback], bool], Callable[[Program, Fallback, Outcome], bool]]] = {
     "error": (_is_a_failure, _decides_after_failure),
-    "gathered error": (_always, _passes_regardless),
+    "gathered error": (_is_in_a_guard, _skips_a_rejection),
     "failed process": (_matters, _decides_after_failure),
     "no match": (_always, _is_an_assumed_verdict),
     "unrecognised": (_always, _is_an_assumed_verdict),
-    "unknown kind": (_always, _is_the_result),
-    "unmeasured": (_always, _passes_unmeasured),
-    "unavailable": (_always, _passes_unchecked),
-    "no file": (_is_needed_by_a_guard, _passes_without_the_file),
+    "unmeasured": (_is_in_a_guard, _passes_unmeasured),
+    "unavailable": (_cannot_judge, _passes_unchecked),
     "no key": (defaults_to_a_pass, decides_by_default),
     "none": (is_needed_to_check, passes_without_it),
 }

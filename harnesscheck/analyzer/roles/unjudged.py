@@ -10,62 +10,17 @@ from harnesscheck.analyzer.roles.emptiness import is_never_empty, population
 from harnesscheck.analyzer.roles.vacuity import Vacuity, conclusions
 from harnesscheck.analyzer.spelling import place, spell
 from harnesscheck.analyzer.values import Condition, Scope, Value
-from harnesscheck.analyzer.verdicts import is_guard, is_plain_check, polarity, word_verdict
+from harnesscheck.analyzer.verdicts import is_guard, is_plain_check, polarity
 from harnesscheck.analyzer.vocabulary.scores import ATTEMPT, REFERENCE, SCORING
 from harnesscheck.analyzer.vocabulary.verdicts import (
     ASSERTIONS,
     CONCLUSIVE,
-    FAILURE_COUNTS,
     FAVOURABLE,
     FIRST_WORD_OF_A_CHECK,
 )
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions, words
 
 _JUDGING = CONCLUSIVE | FAVOURABLE | FIRST_WORD_OF_A_CHECK
-
-
-def statuses_in_neither_list(program: Program) -> Iterator[Vacuity]:
-    """Items are sorted into passes and failures with no `else`, and having no failures is a pass."""
-    names = [name for name in program.names("bind") if mentions(name, FAILURE_COUNTS)]
-    for scope in program.scopes_with("bind", *names) if names else ():
-        for arm in scope.conditions:
-            failures = _failures_recorded(arm)
-            if failures is None or not _is_one_of_two_statuses(arm):
-                continue
-            final = scope.find("merge", failures.name)[-1:]
-            found = passes(program, what_if(program, final[0], () if failures.op == "update" else 0)) if final else []
-            stated = (each for each in found if polarity(each.name) is not False and not each.skipped)
-            if outcome := next((each for each in stated if decides(program, each)), None):
-                steps = [arm.at("any other status is neither a pass nor a failure"), *outcome.evidence()]
-                yield Vacuity(scope, "a status is in neither list", outcome.says, steps)
-
-
-def _failures_recorded(arm: Condition) -> Value | None:
-    if arm.kind != "if" or _status_compared(arm) is None:
-        return None
-    changes = (each for each in arm.body if each.op in ("update", "bind") and each.when is arm)
-    return next((each for each in changes if mentions(each.name, FAILURE_COUNTS)), None)
-
-
-def _status_compared(arm: Condition) -> Value | None:
-    """The `status` of `status == "FAILED"` or `status in (...)`."""
-    test = arm.test
-    return test.args[0] if test and test.op == "compare" and test.name in ("==", "in") else None
-
-
-def _is_one_of_two_statuses(failing: Condition) -> bool:
-    """It is the last arm of a chain whose earlier arm takes the passes."""
-    earlier = failing.parent
-    if earlier is None or earlier.kind != "unless" or earlier.test is None or _has_an_else(failing):
-        return False
-    first, second = _status_compared(earlier), _status_compared(failing)
-    if first is None or second is None or place(first) != place(second):
-        return False
-    return any(word_verdict(each.name) for each in earlier.test.args[1].ancestors())
-
-
-def _has_an_else(arm: Condition) -> bool:
-    return arm.twin is not None and any(each.op != "merge" for each in arm.twin.body)
 
 
 def every_item_skipped(program: Program) -> Iterator[Vacuity]:
@@ -181,14 +136,9 @@ def _is_a_marker(scope: Scope) -> bool:
 
 
 def _is_a_search_for_nothing(test: Value) -> bool:
-    """What is sought in a text is the model's output, or a reference that is empty when its key is missing."""
+    """The model's output is sought in the reference."""
     part, whole = test.args
-    if whole.bare.name not in ("lower", "casefold", "strip"):
-        return False
-    if _is_output(part):
-        return mentions(spell(whole), REFERENCE)
-    defaults = (each.default for each in part.ancestors() if each.op == "call")
-    return mentions(spell(part), REFERENCE) and any(each and each.const == "" for each in defaults)
+    return whole.bare.name in ("lower", "casefold", "strip") and _is_output(part) and mentions(spell(whole), REFERENCE)
 
 
 def _is_output(value: Value) -> bool:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from harnesscheck.analyzer.flow.constants import TRUTHY
+from harnesscheck.analyzer.flow.constants import is_definite
 from harnesscheck.analyzer.flow.scenario import Scenario
 from harnesscheck.analyzer.flow.what_if import Effect, arms_of, what_if
 from harnesscheck.analyzer.outcomes import Outcome, counts_a_failure, decides, outcomes, passes, rejection_in
 from harnesscheck.analyzer.program import Program
-from harnesscheck.analyzer.roles.emptiness import Emptiness, is_never_empty, population, sources, why_empty
+from harnesscheck.analyzer.roles.emptiness import is_never_empty, population, sources, why_empty
 from harnesscheck.analyzer.spelling import name_of, spell
 from harnesscheck.analyzer.values import Condition, Scope, Value
 from harnesscheck.analyzer.verdicts import is_check, is_guard, is_scorer, polarity, word_verdict
@@ -16,13 +16,13 @@ from harnesscheck.analyzer.vocabulary.scores import SUCCESS, is_score_name
 from harnesscheck.analyzer.vocabulary.verdicts import (
     ASSERTIONS,
     CHECKLIST,
-    EXPECTED,
     FAILURE_COUNTS,
+    GUARD,
     OBSERVED,
     RULING,
     VOUCHING,
 )
-from harnesscheck.analyzer.vocabulary.words import last_word, mentions, words
+from harnesscheck.analyzer.vocabulary.words import last_word, mentions
 from harnesscheck.types.findings import Evidence
 
 
@@ -117,37 +117,36 @@ def _pass_without(program: Program, collection: Value, use: Value) -> Vacuity | 
     about_results = is_evidence(collection) or _reads_verdicts(use)
     found = conclusions(program, what_if(program, items, ()))
     outcome = next((each for each in found if _asserts(program, each, about_results) and _rests_on(each, use)), None)
-    if outcome is None:
+    cause = _shown_empty(program, items, use, outcome) if outcome else None
+    if outcome is None or cause is None:
         return None
+    steps = [use.at("nothing is examined here"), *outcome.evidence(), cause]
+    return Vacuity(items.scope, f"`{spell(items)}` is empty", outcome.says, steps)
+
+
+def _shown_empty(program: Program, items: Value, use: Value, outcome: Outcome) -> Evidence | None:
+    """Any collection might be empty. This is where the code shows that a run can leave this one so."""
+    if items.op == "attr" and items.args[0].is_self and (start := _left_to_the_user(program, items)):
+        return start.at("it starts empty, and no check is required")
     cause = why_empty(program, items)
-    if is_one_part(items, outcome, cause):
-        return None
     match cause.why if cause else None:
-        case "never":
-            is_a_fault = False
-        case "failure" | "listing":
-            # Finding nothing bad among no files is right. Asserting something of all of them is not.
-            is_claimed = use.name == "all" or _is_an_assertion(outcome.name) or is_score_name(outcome.name)
-            is_a_fault = about_results or is_claimed or is_guard(program, use.scope)
-        case _ if _is_an_exit(outcome) and not is_guard(program, use.scope):
-            is_a_fault = False  # a script with nothing to do has not failed
-        case "missing":
-            is_expected = mentions(spell(collection), EXPECTED) and _is_named_for_a_verdict(items.scope)
-            is_a_fault = about_results or is_expected
-        case "filter":
-            is_a_fault = about_results
+        case "dropped":
+            is_shown = use.name == "all" or _is_an_assertion(outcome.name) or is_guard(program, use.scope)
+        case "unrun" | "listing":
+            is_shown = use.name == "all" and _reads_verdicts(use)
         case _:
-            is_a_product = use.op == "test" and is_score_name(outcome.name)
-            is_a_fault = about_results and not is_a_product and all(each.name != "range" for each in sources(items))
-    steps = [use.at("nothing is examined here"), *outcome.evidence(), *([cause.place] if cause else [])]
-    return Vacuity(items.scope, f"`{spell(items)}` is empty", outcome.says, steps) if is_a_fault else None
+            is_shown = False
+    return cause.place if cause and is_shown else None
 
 
-def is_one_part(items: Value, outcome: Outcome, cause: Emptiness | None) -> bool:
-    """A task may have no checks of one kind, such as `env_assertions`. That part then takes nothing off."""
-    names = [words(name_of(each)) for each in sources(items)]
-    is_one_kind = any(len(name) > 1 and name[-1] in CHECKLIST and name[0] not in ("all", "test") for name in names)
-    return is_one_kind and is_score_name(outcome.name) and (cause is None or cause.why == "missing")
+def _left_to_the_user(program: Program, checks: Value) -> Value | None:
+    """A gate object collects checks from whoever uses it, and exits with their verdict."""
+    gate = checks.scope.owner
+    if gate is None or not mentions(gate.name, GUARD) or not checks.scope.find("exit"):
+        return None
+    stores = program.links.attribute_writes(gate, checks.name)
+    is_empty = len(stores) == 1 and stores[0].args[-1].op == "list" and not stores[0].args[-1].args
+    return stores[0] if is_empty else None
 
 
 def _is_an_exit(outcome: Outcome) -> bool:
@@ -173,7 +172,8 @@ def _rests_on(outcome: Outcome, use: Value) -> bool:
     trail = outcome.effect.trail()
     is_handed_on = outcome.effect.value.scope is not use.scope and any(step.value.op == "param" for step in trail)
     is_declined = any(step.value.op == "return" and step.result is None for step in trail)
-    return not (is_handed_on or is_declined) and any(use in (step.value, *step.value.args) for step in trail)
+    is_far = len({step.value.scope for step in trail}) > 2
+    return not (is_handed_on or is_declined or is_far) and any(use in (step.value, *step.value.args) for step in trail)
 
 
 def _asserts(program: Program, outcome: Outcome, about_results: bool) -> bool:
@@ -183,7 +183,7 @@ def _asserts(program: Program, outcome: Outcome, about_results: bool) -> bool:
         return about_results
     if polarity(outcome.name) is False or effect.result == () or last_word(outcome.name) in _ONE_BY_CONVENTION:
         return False
-    if effect.result is TRUTHY and not any(step.value.op in ("and", "or") for step in effect.trail()):
+    if not is_definite(outcome.verdict):
         return False  # a list that has entries, and no verdict
     if decides(program, outcome) or is_score_name(outcome.name):
         return True

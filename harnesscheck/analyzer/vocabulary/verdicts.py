@@ -77,6 +77,8 @@ VOUCHING = terms(
     "safe allowed allows permits permitted authorized clean valid acceptable eligible within satisfies meets holds "
     "passes passed ok correct equivalent equiv grounded faithful confirm approve accept admit improves improved"
 )
+# Those that clear something of doing harm or of being wrong, where `valid` and `ok` can be about anything.
+CLEARANCE = terms("safe clean permitted authorized grounded faithful equivalent equiv flagged")
 # What a guard holds things to.
 REQUIREMENTS = terms(
     "thresholds floors minimums limits required requirements expected criteria constraints protected checks gates"
@@ -88,8 +90,5 @@ OBSERVED = terms(
     "results outcomes statuses scores marks grades judgements judgments evaluations rewards trials claims "
     "scored graded judged"
 )
-# What an answer has to contain or do.
-EXPECTED = terms("expected required keywords gold must")
-# Counts in a test report: of what went wrong, and of what shows that anything ran.
+# Counts in a test report: of what went wrong.
 FAILURE_COUNTS = terms("failed failures fails fail")
-RUN_COUNTS = terms("total tests passed passes collected ran run executed")

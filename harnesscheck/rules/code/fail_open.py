@@ -5,23 +5,26 @@ from dataclasses import replace
 
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.open_guards import Opening, openings
-from harnesscheck.analyzer.roles.shell_gates import masked_gates
+from harnesscheck.analyzer.values import Value
 from harnesscheck.rules.registry import rule
-from harnesscheck.types.findings import Evidence, Finding, blocker, distinct, limit
+from harnesscheck.types.findings import Finding, blocker, distinct, limit
 
 
 @rule("fail-open")
 def fail_open(program: Program) -> Iterator[Finding]:
     """A guard passes when its check cannot run."""
-    alike: dict[tuple[str, str], list[Opening]] = {}
-    for opening in openings(program):
-        alike.setdefault((opening.fallback.scope.name, opening.outcome.effect.value.scope.name), []).append(opening)
-    for first, *others in alike.values():
+    # One finding for each cause: fallbacks that end at one verdict, or that go from one function to one guard.
+    found = sorted(openings(program), key=lambda each: each.fallback.scope is not each.outcome.effect.value.scope)
+    by_route: dict[tuple[str, str], list[Opening]] = {}
+    by_verdict: dict[Value, list[Opening]] = {}
+    for opening in found:
+        verdict = opening.outcome.effect.value
+        route = (opening.fallback.scope.name, verdict.scope.name)
+        alike = by_verdict.get(verdict) or by_route.setdefault(route, [])
+        alike.append(opening)
+        by_verdict[verdict] = alike
+    for first, *others in by_route.values():
         yield _report(first, others)
-    for path, gate, command in masked_gates(program):
-        step = Evidence(path, command.line, command.end_line, "its exit status is discarded")
-        found = limit(f"`{gate}` runs under `{command.by}`, so it cannot fail", step, withhold=f"that `{gate}` passed.")
-        yield replace(found, subjects=(gate,))
 
 
 def _report(opening: Opening, others: list[Opening]) -> Finding:

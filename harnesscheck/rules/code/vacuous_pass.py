@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from harnesscheck.analyzer.program import Program
-from harnesscheck.analyzer.roles.empty_totals import early_passes, empty_reports, full_marks
+from harnesscheck.analyzer.roles.empty_totals import full_marks
 from harnesscheck.analyzer.roles.unjudged import (
     empty_answers,
     every_item_skipped,
     expectations_with_no_items,
     floors_skipped,
-    statuses_in_neither_list,
     unpaired_expectations,
 )
 from harnesscheck.analyzer.roles.vacuity import Vacuity, passes_on_no_items
@@ -20,11 +19,8 @@ from harnesscheck.types.findings import Finding, distinct, limit
 
 # Where several forms fit one function, the first of them is reported.
 _FORMS = (
-    statuses_in_neither_list,
     full_marks,
-    early_passes,
     passes_on_no_items,
-    empty_reports,
     every_item_skipped,
     floors_skipped,
     unpaired_expectations,
