@@ -91,6 +91,7 @@ def test_a_task_promises_nothing_and_a_parameter_belongs_to_its_function(tree):
 
     files = {
         "README.md": "`divide(rows, test_ratio)` never puts a row in two splits.\n",
+        ".agent/metrics.md": "Every metric has a unit.\n",
         "tasks/write_summary.md": "The agent names every speaker.\n",
         "run.py": "x = 1\ny = 2\n",
     }

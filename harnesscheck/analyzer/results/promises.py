@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from harnesscheck.analyzer.excerpts import with_excerpts
 from harnesscheck.analyzer.program import Program, once
 from harnesscheck.analyzer.results.library import RESULTS, describes_present, pages
+from harnesscheck.analyzer.results.manual import is_hidden
 from harnesscheck.sources.pages import Page
 from harnesscheck.types.claims import ClaimResult, ClaimStatus
 from harnesscheck.types.findings import Evidence, Finding
@@ -121,6 +122,7 @@ def _sentences(program: Program) -> tuple[list[_Sentence], int]:
         for page in pages(program)
         if (re.match(r"(docs?|reports?|results?)/|[^/]*$", page.path) or RESULTS.search(page.path.rpartition("/")[2]))
         and describes_present(page.path)
+        and not is_hidden(page.path)
         and not _FOR_CONTRIBUTORS.search(page.path)
     ]
     chosen.sort(key=lambda page: (page.path.count("/"), not page.path.lower().startswith("readme."), page.path))
