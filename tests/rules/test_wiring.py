@@ -296,6 +296,17 @@ class Agent(HOLE):
         "",
         "getattr(config, 'JUDGE_URL', None)",
     ),
+    "a variable that a script applies": (
+        "import os\ndef main():\n limit = os.getenv('TIME_LIMIT')\n run()\n#: go.sh\nHOLE python run.py",
+        "TIME_LIMIT=5",
+        'timeout "${TIME_LIMIT}"',
+    ),
+    "a switch, and not a fact": (
+        "from pydantic import BaseModel\nclass RunConfig(BaseModel):\n name: str\n HOLE: bool = True\n"
+        "def go(config: RunConfig):\n run(config.name)",
+        "enable_tools",
+        "supports_tools",
+    ),
     "a flag that is explained": (
         PARSER.replace('help="What to run on"', "HOLE") + "run(args.model)",
         "choices=['a', 'b']",
@@ -303,9 +314,10 @@ class Agent(HOLE):
         "default='a'",
     ),
     "a flag that a script passes": (
-        PARSER.replace(', help="What to run on"', "") + "run(args.model)\n#: go.sh\npython run.py HOLE b",
-        "--dataset",
-        "--dataset-size",
+        PARSER.replace(', help="What to run on"', "") + "run(args.model)\n#: go.sh\npython HOLE b",
+        "run.py --dataset",
+        "run.py --dataset-size",
+        "other.py --dataset",
     ),
     "a field that a page names": (
         "from dataclasses import dataclass\n@dataclass\nclass RunConfig:\n name: str\n patience: int = 3\n"
@@ -352,8 +364,14 @@ BROKEN = {
         "other",
         "run",
     ),
+    "a function that something names": (SCORE + "def regrade():\n    score(1)\nHOLE", "TABLE = [regrade]", ""),
+    "a function whose name is put together": (
+        SCORE + "def handle_run():\n    score(1)\nfind(f'HOLE{command}')()",
+        "handle_",
+        "show_",
+    ),
     "a protocol": (
-        "import typing\nclass A(HOLE):\n    def run(self): ...\ndef go(a: A):\n    a.run(1)",
+        "import typing\nclass A(HOLE):\n    def run(self): ...\ndef main(a: A):\n    a.run(1)",
         "object",
         "typing.Protocol",
     ),
@@ -368,7 +386,7 @@ BROKEN = {
         "__init_subclass__",
     ),
     "narrowed": (
-        "class A:\n    def run(self): ...\ndef go(a: A):\n    if HOLE:\n        a.run(1)",
+        "class A:\n    def run(self): ...\ndef main(a: A):\n    if HOLE:\n        a.run(1)",
         "ready()",
         "isinstance(a, Other)",
     ),
@@ -463,6 +481,6 @@ def test_the_omitted_argument_is_told_by_the_names_of_the_others(tree, given, om
 def test_a_typer_default_may_be_declared_under_a_name(tree, declared, spelt):
     source = "import typer\nSPLIT = HOLE\ndef main(split: str = SPLIT):\n    run()\ntyper.run(main)"
 
-    (finding,) = findings(tree, f"{source}\n#: README.md\nGive {spelt}.", declared)
+    (finding,) = findings(tree, f"{source}\n#: README.md\nGive run.py {spelt}.", declared)
 
     assert f"`{spelt}`" in finding.message

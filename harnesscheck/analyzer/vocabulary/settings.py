@@ -16,11 +16,11 @@ CONSEQUENTIAL = POPULATION | terms(
 # Each step has its own time limit and its own prompt, so a shared name does not make them one setting.
 _TELLING = CONSEQUENTIAL - terms("mode template tokenizer weights timeout prompt tokens")
 # One that changes how much runs at once.
-PACE = terms("workers concurrency concurrent parallel threads jobs")
+PACE = terms("workers concurrency concurrent parallel threads jobs batch")
 # One that changes only how a run looks, where it keeps things or how fast it goes.
 INCIDENTAL = PACE | terms(
     "verbose verbosity quiet silent debug log logs logger logging progress display show print color colour console "
-    "indent title label description desc message callback hook "
+    "indent title label description desc message callback hook json render "
     "cache tqdm pbar headless interactive preview trace tracer span metadata tags wandb tensorboard rank"
 )
 # The last word of a setting that says which service answers.

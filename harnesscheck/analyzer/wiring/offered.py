@@ -1,20 +1,35 @@
-"""Whether a user is invited to set something, and so could be misled by it."""
+"""Whether a user is invited to set or to use something, and so could be misled by it."""
 
 import re
 from contextlib import suppress
 
 from harnesscheck.analyzer.program import Program, once
+from harnesscheck.analyzer.values import Scope
 from harnesscheck.sources.layout import standing
 from harnesscheck.types.errors import UnreadableError
 
 _FOR_USERS = re.compile(r"(\.(md|mdx|rst|sh|bash|ya?ml|toml|example|sample|template)|(^|/)Makefile)$")
 
 
-def is_advertised(program: Program, spelling: str) -> bool:
-    """Whether a page, a shell script or a configuration file names it."""
+def is_advertised(program: Program, spelling: str, beside: str = "") -> bool:
+    """Whether a page, a shell script or a configuration file names it, and `beside` too."""
     plain = spelling.encode()
     whole = re.compile(rb"(?<![\w-])%s(?![\w-])" % re.escape(plain))
-    return any(plain in text and whole.search(text) for text in _texts(program))
+    return any(plain in text and beside.encode() in text and whole.search(text) for text in _texts(program))
+
+
+def is_abandoned(program: Program, function: Scope) -> bool:
+    """Whether nothing names the function. A framework may call one that is decorated, or a public method."""
+    name = function.name
+    is_hook = function.decorators or name.endswith("__") or (function.owner and not name.startswith("_"))
+    if function.kind != "function" or is_hook or name == "main":
+        return False
+    if any(name in program.names(op) for op in ("call", "name", "attr", "const", "import")):
+        return False
+    if any(name[: at + 1] in program.names("const") for at in range(1, len(name)) if name[at] == "_"):
+        return False  # its name may be put together, as in f"handle_{command}"
+    is_handed_on = function.parent and any(each.users for each in function.parent.find("bind", name))
+    return not (is_handed_on or is_advertised(program, name))
 
 
 @once

@@ -1,6 +1,7 @@
 """The settings that change nothing, in each form that a setting takes."""
 
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
 from harnesscheck.analyzer.effects import is_logging
@@ -86,14 +87,15 @@ def _flags(program: Program) -> Iterator[Unread]:
 
 
 def _promises_an_effect(program: Program, flag: Flag, ends: list[Value]) -> bool:
-    """A leftover that nothing explains or passes misleads nobody, and nor does a choice of one."""
+    """A leftover that nothing explains, reports or passes misleads nobody, and nor does a choice of one."""
     options = ((flag.parameter and typer_option(program, flag.parameter)) or flag.declaration).keywords
     choices = len(options["choices"].args) if "choices" in options and options["choices"].op in _LISTS else 0
     if choices == 1 or "hidden" in options:
         return False
     is_only_stored = any(end.op == "setattr" for end in ends)
-    is_explained = choices or ("help" in options and not is_only_stored)
-    return bool(is_explained) or is_advertised(program, flag.spellings[0])
+    is_explained = choices or any(map(is_logging, ends)) or ("help" in options and not is_only_stored)
+    script = PurePosixPath(flag.declaration.scope.path).stem
+    return bool(is_explained) or is_advertised(program, flag.spellings[0], beside=script)
 
 
 def _is_stored(flag: Flag) -> bool:
@@ -131,7 +133,9 @@ def _variables(program: Program) -> Iterator[Unread]:
             ends = idle_uses(program, use.value)
             if ends is None or any(map(is_logging, ends)):
                 continue
-            if use.value.scope.kind != "module" or is_advertised(program, use.name):  # constants include leftovers
+            is_offered = use.value.scope.kind != "module" or is_advertised(program, use.name)  # constants are left over
+            is_read_by_shell = any(is_advertised(program, start + use.name) for start in ("$", "${"))
+            if is_offered and not is_read_by_shell:
                 yield Unread("environment variable", use.name, f"env:{use.name}", use.value, ends)
 
 
@@ -199,8 +203,9 @@ def _is_offered(program: Program, field: Value) -> bool:
 
 
 def _is_switch(field: Value) -> bool:
-    default = default_of(field)
-    return default is not None and default.op == "const" and isinstance(default.const, bool)
+    """`supports_tools` states a fact, and switches nothing."""
+    default, is_fact = default_of(field), field.name.startswith(("supports_", "has_", "is_"))
+    return not is_fact and default is not None and default.op == "const" and isinstance(default.const, bool)
 
 
 def _is_record(program: Program, cls: Scope) -> bool:

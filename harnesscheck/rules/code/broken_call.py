@@ -7,6 +7,7 @@ from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.spelling import name_of, place
 from harnesscheck.analyzer.values import Value
 from harnesscheck.analyzer.wiring.missing_names import Missing, missing_names
+from harnesscheck.analyzer.wiring.offered import is_abandoned
 from harnesscheck.analyzer.wiring.signatures import Misfit, misfits
 from harnesscheck.rules.registry import rule
 from harnesscheck.types.findings import Finding, limit
@@ -20,7 +21,7 @@ def broken_call(program: Program) -> Iterator[Finding]:
     """A first-party import resolves to nothing, or a call does not fit its signature."""
     calls: dict[object, list[Misfit]] = {}
     for misfit in misfits(program):
-        if not _is_expected(misfit.link.call, "TypeError"):
+        if not (_is_expected(misfit.link.call, "TypeError") or is_abandoned(program, misfit.link.call.scope)):
             calls.setdefault((misfit.link.callee.name, misfit.problem), []).append(misfit)
     yield from map(_misfit_finding, calls.values())
 
@@ -29,7 +30,7 @@ def broken_call(program: Program) -> Iterator[Finding]:
         errors = (
             ("ImportError", "ModuleNotFoundError", *_BROAD, "") if missing.use.op == "import" else ("AttributeError",)
         )
-        if not _is_expected(missing.use, *errors):
+        if not (_is_expected(missing.use, *errors) or is_abandoned(program, missing.use.scope)):
             imports.setdefault(missing.location, []).append(missing)
     by_importer: dict[str, list[Missing]] = {}  # a file that was moved loses all of its relative imports at once
     for same in imports.values():
