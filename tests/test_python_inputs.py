@@ -153,6 +153,22 @@ def test_retired_code_is_set_aside_but_an_archive_of_candidates_is_not(tree):
     assert report.coverage.set_aside == (("retired", 1),)
 
 
+@pytest.mark.parametrize(
+    ("path", "statement"),
+    [
+        ("legacy/gate.py", "from legacy.gate import *"),
+        ("legacy/gate.py", "from legacy import (\n    gate,\n)"),
+        ("legacy/gate.py", "import legacy.front"),
+        ("ab_test.py", "def main():\n    import ab_test"),
+    ],
+)
+def test_a_file_that_the_harness_imports_is_not_set_aside_for_its_name(path, statement, tree):
+    files = {path: GUARD, "legacy/front.py": "from . import gate\n", "legacy/unused.py": GUARD}
+
+    assert lines_found(tree(files | {"run.py": statement}, "used"))[0] == [(path, 4)]
+    assert lines_found(tree(files | {"run.py": "# import ab_test, legacy.gate"}, "unused"))[0] == []
+
+
 def test_nothing_that_the_repository_configures_is_run(tree, commit, tmp_path):
     root = tree({"gate.py": GUARD, ".gitattributes": "* filter=trap diff=trap\n"})
     revision = commit(root)

@@ -19,14 +19,22 @@ class Codebase:
     def __init__(
         self, snapshot: Snapshot, unread: dict[str, str], include: Iterable[str], cache: bool, progress: Progress | None
     ) -> None:
-        self._snapshot, self._cache = snapshot, cache
+        self._snapshot, self._unread, self._cache = snapshot, unread, cache
         self.python_paths = [path for path in snapshot.paths if path.endswith(".py")]
         cited = set(include)
         self._loaded: dict[str, Module | None] = {}
         self._index: dict[str, dict[str, list[Scope]]] = {}
-        paths = [path for path in self.python_paths if path in cited or standing(path) == "own"]
-        unread.update(self._load(paths, progress))
-        self.modules = [module for path in paths if (module := self._loaded[path])]
+        self.admitted: set[str] = set()  # the paths that rules report on, read or not
+        self.modules: list[Module] = []
+        self.admit([path for path in self.python_paths if path in cited or standing(path) == "own"], progress)
+
+    def admit(self, paths: list[str], progress: Progress | None = None) -> list[Module]:
+        """Adds files to those that rules report on, before any question is asked. Returns the ones that parse."""
+        self.admitted.update(paths)
+        self._unread.update(self._load(paths, progress))
+        added = [module for path in paths if (module := self._loaded[path])]
+        self.modules = sorted([*self.modules, *added], key=lambda module: module.path)
+        return added
 
     def module(self, path: str) -> Module | None:
         """Any Python file that parses. Tests and vendored code are lowered only when something asks for them."""

@@ -64,7 +64,7 @@ def coverage_of(program: Program, *, mapped: bool = False) -> Coverage:
         is_known = entry.reason == LINK and entry.path.endswith(".py") and snapshot.linked_file(entry.path) in known
         if entry.path.lower().endswith((".py", ".ipynb", "/")) and standing(entry.path) == "own" and not is_known:
             unread[entry.path] = entry.reason
-    aside = Counter(standing(path) for path in program.code.python_paths if path not in program.include)
+    aside = Counter(standing(path) for path in program.code.python_paths if path not in program.code.admitted)
     languages = Counter(language for path in snapshot.paths if (language := other_language(path)))
     for path in snapshot.paths:
         if not path.endswith(".py") and (reason := _UNREAD.get(_suffix(path))) and standing(path) == "own":

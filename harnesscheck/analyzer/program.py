@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeVar
 from harnesscheck.analyzer.codebase import Codebase, Progress
 from harnesscheck.analyzer.link.calls import Links
 from harnesscheck.analyzer.link.imports import Importer
+from harnesscheck.analyzer.link.in_use import admit_imported
 from harnesscheck.analyzer.values import Branch, Condition, Module, Op, Scope, Value
 from harnesscheck.sources.snapshot import Snapshot
 from harnesscheck.types.claims import Roles
@@ -17,7 +18,7 @@ Key = TypeVar("Key", bound=Hashable)
 
 
 class Program:
-    """Rules report on the harness's own Python, and on any other file named in `include`."""
+    """Rules report on the harness's own Python, on set-aside files that it imports, and on those in `include`."""
 
     def __init__(
         self,
@@ -39,7 +40,9 @@ class Program:
 
     @cached_property
     def code(self) -> Codebase:
-        return Codebase(self.snapshot, self.unread, self.include, self.cache, self.progress)
+        code = Codebase(self.snapshot, self.unread, self.include, self.cache, self.progress)
+        admit_imported(code, self.snapshot)
+        return code
 
     @cached_property
     def links(self) -> Links:

@@ -23,3 +23,8 @@ def standing(path: str) -> Standing:
     if _GRADER.search(path) and not _FIXTURE.search(path):
         return "own"
     return "tests" if _TEST_FOLDER.search(path) or _TEST_FILE.search(path) else "own"
+
+
+def may_be_in_use(path: str) -> bool:
+    """Set aside on a name that live code can have too: `legacy/gate.py`, `ab_test.py`, `test_runner.py`."""
+    return standing(path) in ("retired", "tests") and not _TEST_FOLDER.search(path)

@@ -16,7 +16,8 @@ RULE = "stale-suppression"
 
 @once
 def suppressions(program: Program) -> list[Suppression]:
-    paths = [path for path in program.snapshot.paths if may_have_comments(path) and standing(path) == "own"]
+    commented = filter(may_have_comments, program.snapshot.paths)
+    paths = [path for path in commented if standing(path) == "own" or path in program.code.admitted]
     return [comment for path in paths for comment in suppressions_in(program.snapshot, path)]
 
 
