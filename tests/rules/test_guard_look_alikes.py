@@ -70,6 +70,19 @@ LOOK_ALIKES = {
         "find_violations",
         "summarise",
     ),
+    "a part of a score that is one by convention": (
+        """
+        def score_answer(reply, gold):
+            try:
+                tokens = tokenise(reply)
+            except Exception:
+                HOLE
+            precision = len(gold & set(tokens)) / len(tokens) if tokens else 1.0
+            return precision * len(gold & set(tokens)) / len(gold)
+        """,
+        "return 1.0",
+        "tokens = []",
+    ),
     "marked as skipped": (
         """
         def verify(patch):

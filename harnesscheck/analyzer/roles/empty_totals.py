@@ -8,10 +8,12 @@ from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.emptiness import is_never_empty, population, why_empty
 from harnesscheck.analyzer.roles.scores import score_reached
 from harnesscheck.analyzer.roles.vacuity import Vacuity
-from harnesscheck.analyzer.spelling import place, spell
+from harnesscheck.analyzer.spelling import names_given, place, spell
 from harnesscheck.analyzer.values import Value
 from harnesscheck.analyzer.verdicts import is_scorer
 from harnesscheck.analyzer.vocabulary.scores import is_score_name
+from harnesscheck.analyzer.vocabulary.verdicts import ONE_BY_CONVENTION
+from harnesscheck.analyzer.vocabulary.words import last_word
 
 
 def full_marks(program: Program) -> Iterator[Vacuity]:
@@ -21,6 +23,8 @@ def full_marks(program: Program) -> Iterator[Vacuity]:
         total = _total(divisor)
         marks = _marks_instead(program, ratio, total) if total is population(divisor) else _complement(ratio)
         if marks is None or is_never_empty(total):
+            continue
+        if any(last_word(name) in ONE_BY_CONVENTION for each in (marks, *marks.users) for name in names_given(each)):
             continue
         cause = why_empty(program, total)
         was_lost = cause.why in ("failure", "dropped") if cause else _skips_unmarked(total)

@@ -214,7 +214,9 @@ def _is_a_ruling(program: Program, fallback: Fallback, outcome: Outcome) -> bool
         return True
     if function is not fallback.scope:
         return False
-    if is_score_name(outcome.name) or mentions(outcome.name, CLEARANCE) or _is_under_a_ceiling(outcome.effect):
+    if is_score_name(outcome.name):  # given by the fallback itself, and not worked out from what it leaves
+        return outcome.effect.cause is None or outcome.effect.cause.value.op in ("const", "test", "call", "dict")
+    if mentions(outcome.name, CLEARANCE) or _is_under_a_ceiling(outcome.effect):
         return True
     if value.op != "return":
         return False

@@ -19,6 +19,7 @@ from harnesscheck.analyzer.vocabulary.verdicts import (
     FAILURE_COUNTS,
     GUARD,
     OBSERVED,
+    ONE_BY_CONVENTION,
     RULING,
     VOUCHING,
 )
@@ -181,7 +182,7 @@ def _asserts(program: Program, outcome: Outcome, about_results: bool) -> bool:
     effect = outcome.effect
     if _is_an_exit(outcome):
         return about_results
-    if polarity(outcome.name) is False or effect.result == () or last_word(outcome.name) in _ONE_BY_CONVENTION:
+    if polarity(outcome.name) is False or effect.result == () or last_word(outcome.name) in ONE_BY_CONVENTION:
         return False
     if not is_definite(outcome.verdict):
         return False  # a list that has entries, and no verdict
@@ -191,9 +192,6 @@ def _asserts(program: Program, outcome: Outcome, about_results: bool) -> bool:
         about_results
         and (_is_an_assertion(outcome.name) or is_check(effect.value.scope) or word_verdict(effect.result) is True)
     )
-
-
-_ONE_BY_CONVENTION = ("precision", "recall")
 
 
 def _reads_verdicts(use: Value) -> bool:

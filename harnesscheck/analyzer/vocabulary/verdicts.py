@@ -92,3 +92,5 @@ OBSERVED = terms(
 )
 # Counts in a test report: of what went wrong.
 FAILURE_COUNTS = terms("failed failures fails fail")
+# Parts of a score that are taken to be 1 when there is nothing to count.
+ONE_BY_CONVENTION = terms("precision recall")
