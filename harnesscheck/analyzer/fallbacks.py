@@ -1,9 +1,10 @@
 """The ways in which code carries on without something that it wanted."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from itertools import takewhile
 from typing import Literal
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.effects import asks_model, is_announcement, is_logging, starts_process
 from harnesscheck.analyzer.flow.constants import FALSY, UNKNOWN, Known, show
@@ -40,8 +41,7 @@ _INCIDENTAL = terms(
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Fallback:
+class Fallback(Struct, frozen=True, eq=False):
     kind: Kind
     when: str  # completes "When ...": "`git` fails"
     place: Evidence

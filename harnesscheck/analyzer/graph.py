@@ -1,7 +1,6 @@
 """Projects the program into the producer/consumer graph."""
 
 import posixpath
-from typing import TYPE_CHECKING
 
 from harnesscheck.analyzer.effects import model_calls, processes
 from harnesscheck.analyzer.entries import command_line, entry_points, started_script
@@ -15,9 +14,6 @@ from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.verdicts import is_guard
 from harnesscheck.types.graph import Edge, Graph, Kind, Node, Relation
 
-if TYPE_CHECKING:
-    import networkx
-
 
 @once
 def graph_of(program: Program) -> Graph:
@@ -26,17 +22,6 @@ def graph_of(program: Program) -> Graph:
         add()
     nodes = tuple(node for _, node in sorted(builder.nodes.items()))
     return Graph(nodes, tuple(sorted(builder.edges)), unmapped(program))
-
-
-@once
-def network_of(program: Program) -> "networkx.MultiDiGraph[str]":
-    """The same graph for reachability and paths. Each edge carries its `Edge` as `edge`."""
-    import networkx
-
-    network: networkx.MultiDiGraph[str] = networkx.MultiDiGraph()
-    network.add_nodes_from(node.id for node in graph_of(program).nodes)
-    network.add_edges_from((edge.source, edge.target, {"edge": edge}) for edge in graph_of(program).edges)
-    return network
 
 
 class _Builder:

@@ -1,8 +1,9 @@
 """Reads the effects of a what-if as verdicts: does something pass then, or is it rejected?"""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import pairwise
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.effects import is_logging
 from harnesscheck.analyzer.flow.constants import RAISES, TRUTHY, UNKNOWN, Known, Record, is_definite, show, truth
@@ -39,8 +40,7 @@ from harnesscheck.analyzer.vocabulary.words import mentions, words
 from harnesscheck.types.findings import Evidence
 
 
-@dataclass(frozen=True, eq=False)
-class Outcome:
+class Outcome(Struct, frozen=True, eq=False):
     passes: bool
     effect: Effect
     says: str  # completes "so ...": "`passed` is True"

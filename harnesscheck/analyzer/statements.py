@@ -3,7 +3,8 @@
 import ast
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.program import Program, once_each
 from harnesscheck.sources.python import parse
@@ -14,8 +15,7 @@ _Clause = ast.stmt | ast.ExceptHandler
 _WORD = re.compile(r"\w+|[^\w\s'\"(),\\]")
 
 
-@dataclass(frozen=True, slots=True)
-class Statement:
+class Statement(Struct, frozen=True):
     """Of a compound statement, only the header. Outside Python, the lines of the evidence."""
 
     scope: str

@@ -3,11 +3,12 @@
 import os
 import sys
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn
 
 import click
+from msgspec import Struct
 
 from harnesscheck.reports.files import write_file
 from harnesscheck.reports.formats import render
@@ -19,8 +20,7 @@ from harnesscheck.types.report import Report
 _EXTENSIONS = {".json": "json", ".md": "markdown", ".html": "html", ".sarif": "sarif", ".dot": "dot", ".mmd": "mermaid"}
 
 
-@dataclass(frozen=True)
-class Output:
+class Output(Struct, frozen=True):
     form: str = "terminal"
     file: Path | None = None
     fail_on: Level | None = None

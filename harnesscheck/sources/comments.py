@@ -5,7 +5,8 @@ import re
 import tokenize
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from harnesscheck.sources.markdown import Markdown, unix_lines
 from harnesscheck.sources.snapshot import Snapshot
@@ -16,8 +17,7 @@ _SIGN = re.compile(rb"harnesscheck\s*:\s*ignore")
 _DIRECTIVE = re.compile(r"(?:#|<!--)\s*harnesscheck\s*:\s*ignore\b\s*(?:\[([^\]]*)\])?(.*?)(?:-->|\s#\s|$)")
 
 
-@dataclass(frozen=True, slots=True)
-class Suppression:
+class Suppression(Struct, frozen=True):
     path: str
     line: int
     target: int  # its own line, or the next line of code if it stands alone

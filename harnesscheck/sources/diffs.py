@@ -2,8 +2,9 @@
 
 import codecs
 import posixpath
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from harnesscheck.sources.markdown import unix_lines
 from harnesscheck.types.errors import UnreadableError
@@ -12,8 +13,7 @@ if TYPE_CHECKING:
     from unidiff.patch import PatchedFile
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
+class Change(Struct, frozen=True):
     paths: tuple[str, ...]  # two for a file that was renamed
     line: int  # in the diff
     added: tuple[tuple[int, str], ...]  # each added line, with its line in the diff

@@ -1,8 +1,9 @@
 """Stored gradings: what a file's place says about its run, and what the file says about its assertions."""
 
 import re
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from harnesscheck.types.errors import UnreadableError
 
@@ -15,16 +16,14 @@ _VERDICTS = {"true": True, "pass": True, "passed": True, "1": True, "false": Fal
 _VERDICTS |= {"0": False, "yes": True, "no": False}
 
 
-@dataclass(frozen=True, slots=True, order=True)
-class Place:
+class Place(Struct, frozen=True, order=True):
     folder: str  # the experiment's, ending in `/` unless it is the root
     arm: str
     eval: str
     run: str
 
 
-@dataclass(frozen=True, slots=True)
-class Assertion:
+class Assertion(Struct, frozen=True):
     text: str
     passed: bool | None  # None when it was not exercised
     role: str  # "discriminating" or "regression", where declared

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from html.parser import HTMLParser
+
+from msgspec import Struct
 
 from harnesscheck.sources.tables import Row
 
@@ -18,14 +19,13 @@ _DEEPEST = 200
 _WIDEST_SPAN = 100
 
 
-@dataclass(slots=True)
-class Element:
+class Element(Struct):
     """Text is an element with no tag."""
 
     tag: str
     line: int
-    attributes: dict[str, str] = field(default_factory=dict)
-    children: list["Element"] = field(default_factory=list)
+    attributes: dict[str, str] = {}
+    children: list["Element"] = []
     data: str = ""
 
     def text(self, without: tuple[str, ...] = ()) -> str:

@@ -3,9 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any, Literal
+
+from msgspec import Struct
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -17,8 +18,7 @@ DEEPEST_MARKDOWN = 60  # a quotation counts one and a list two
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 
 
-@dataclass(frozen=True, slots=True)
-class Block:
+class Block(Struct, frozen=True):
     """Lines are 1-based and inclusive. `text` is the source, without list, quote, heading or fence marks."""
 
     kind: Kind
@@ -36,8 +36,7 @@ class Block:
     quote_depth: int = 0
 
 
-@dataclass(frozen=True, slots=True)
-class Span:
+class Span(Struct, frozen=True):
     """A piece of a block's text. `offset` is the number of lines before it in the block."""
 
     kind: Literal["text", "code", "html", "image"]

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from typing import Any, Literal
+
+from msgspec import Struct
 
 from harnesscheck.sources.data import parse_json
 from harnesscheck.sources.html import INLINE, Element, parse_html, table_rows
@@ -20,8 +21,7 @@ HTML = (".html", ".htm")
 _BOX = re.compile(r'^(!!!|\?\?\?\+?|===) ["\w]', re.MULTILINE)
 
 
-@dataclass(frozen=True, slots=True)
-class Passage:
+class Passage(Struct, frozen=True):
     kind: Literal["heading", "prose", "row", "code"]
     line: int  # of the text's start
     text: str  # without markup, and with the source's line breaks

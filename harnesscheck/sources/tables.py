@@ -5,10 +5,11 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
 from typing import Any
+
+from msgspec import Struct
 
 from harnesscheck.sources.numbers import Printed, number, ratio
 from harnesscheck.sources.snapshot import LARGEST_FILE
@@ -26,8 +27,7 @@ _OPENING_ROWS = 50  # of a large file, among which its header is looked for
 _COMMA_NUMBER = re.compile(r"[-+]?(\d+|[1-9]\d{0,2}([.\s]\d{3})+)(,\d+)?\s?%?")
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
+class Row(Struct, frozen=True):
     line: int
     cells: tuple[str, ...]  # as a reader sees them, without markup or the small print under a label
 
@@ -37,8 +37,7 @@ class Row:
         return bool(TOTAL.fullmatch(label) or AVERAGE.fullmatch(label))
 
 
-@dataclass(frozen=True, slots=True)
-class Table:
+class Table(Struct, frozen=True):
     path: str
     header: Row
     rows: tuple[Row, ...]  # each as wide as the header

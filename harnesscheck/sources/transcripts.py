@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct
 
 from harnesscheck.sources.pages import Page, Passage, embedded_json
 
@@ -17,21 +18,19 @@ _LABELLED = re.compile(rf"\A({_SPEAKER})(?:\s*:|\s\s*)", re.IGNORECASE)
 _PART = re.compile(r"\b(transcript|conversation|dialogue|messages|state|audit|metadata|result|output)$", re.IGNORECASE)
 
 
-@dataclass(frozen=True, slots=True)
-class Turn:
+class Turn(Struct, frozen=True):
     role: str  # "user", "assistant", "call" (whose text is the tool's name), or what the file calls it
     text: str
     line: int
 
 
-@dataclass(slots=True)
-class Episode:
+class Episode(Struct):
     path: str
     line: int
     title: str = ""
-    turns: list[Turn] = field(default_factory=list)
-    data: dict[str, Any] = field(default_factory=dict)  # what is stored beside the turns
-    data_lines: dict[str, int] = field(default_factory=dict)
+    turns: list[Turn] = []
+    data: dict[str, Any] = {}  # what is stored beside the turns
+    data_lines: dict[str, int] = {}
 
     def said(self, role: str) -> list[Turn]:
         return [turn for turn in self.turns if turn.role == role]

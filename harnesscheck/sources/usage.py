@@ -6,7 +6,8 @@ import shlex
 import textwrap
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from harnesscheck.sources.markdown import Block, Markdown
 
@@ -19,8 +20,7 @@ _STATED_DEFAULT = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Command:
+class Command(Struct, frozen=True):
     words: tuple[str, ...]
     line: int
     source: str  # with its continuation lines
@@ -29,8 +29,7 @@ class Command:
         return self.line + self.source.count("\n", 0, max(self.source.find(word), 0))
 
 
-@dataclass(frozen=True, slots=True)
-class Option:
+class Option(Struct, frozen=True):
     """A list item or table row that opens with a flag or a setting's name."""
 
     names: tuple[str, ...]

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from harnesscheck.sources.data import yaml_node
 
@@ -10,8 +11,7 @@ _KEY = re.compile(r"^[ \t]*(?:#[ \t]*)?([A-Za-z_][\w-]*):(?:[ \t]|\r?$)", re.MUL
 _COMMENTED = re.compile(r"([ \t]*)#[ \t]?([ \t]*)([a-z_][\w-]*):(?:[ \t]|$)")
 
 
-@dataclass(frozen=True)
-class Key:
+class Key(Struct, frozen=True):
     path: tuple[str, ...]
     line: int
 

@@ -3,8 +3,9 @@
 import builtins
 import posixpath
 import re
-from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.claims.reach import callers, loose_callers
 from harnesscheck.analyzer.claims.symbols import GoneError, is_symbol, symbol, tidy
@@ -37,17 +38,16 @@ _PURE = re.compile(r"(re|random|math|itertools|collections|fnmatch|textwrap|hash
 _BUILT_IN = {*vars(builtins), *dir(str), *dir(list), *dir(dict), *dir(set)} - {"open", "exec", "eval", "replace"}
 
 
-@dataclass
-class Action:
-    sites: list[Value] = field(default_factory=list)
+class Action(Struct):
+    sites: list[Value] = []
     # Where the source may do it and the analysis cannot tell, each with the reason.
-    unclear: dict[Value, str] = field(default_factory=dict)
+    unclear: dict[Value, str] = {}
     # Where it could happen at run time though the source does not ask for it. That matters only to a denial.
-    left_open: dict[Value, str] = field(default_factory=dict)
+    left_open: dict[Value, str] = {}
     # A helper that is handed the file's name acts on the file too, but its other callers do not.
-    helpers: dict[Scope, Value] = field(default_factory=dict)
+    helpers: dict[Scope, Value] = {}
     # Filling in a field writes it only together with one of the calls that store the result.
-    stored_by: dict[Value, list[Value]] = field(default_factory=dict)
+    stored_by: dict[Value, list[Value]] = {}
     function: Scope | None = None  # when the action is to call one
 
 

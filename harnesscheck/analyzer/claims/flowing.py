@@ -1,8 +1,9 @@
 """Whether data from one place reaches another, through calls, objects and stored files."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from itertools import pairwise
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.claims.actions import CALLED, accesses_to, acting_on, calling, is_file
 from harnesscheck.analyzer.claims.reach import is_unresolved
@@ -22,11 +23,10 @@ _EFFORT = 20_000
 Start = tuple[Value, Calls]
 
 
-@dataclass
-class Flow:
-    way: list[Evidence] = field(default_factory=list)  # empty if it was not seen to arrive
-    unclear: list[Evidence] = field(default_factory=list)  # where the analysis lost it
-    left_open: list[Evidence] = field(default_factory=list)  # where it leaves the source
+class Flow(Struct):
+    way: list[Evidence] = []  # empty if it was not seen to arrive
+    unclear: list[Evidence] = []  # where the analysis lost it
+    left_open: list[Evidence] = []  # where it leaves the source
 
 
 def sources(program: Program, text: str) -> list[Start]:

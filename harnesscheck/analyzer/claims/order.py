@@ -1,7 +1,8 @@
 """Whether every way to a point passes something first, within a function and through its callers."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.claims.actions import Action
 from harnesscheck.analyzer.claims.reach import Reach, callers, loose_callers, runs
@@ -45,13 +46,12 @@ def _other_arm(arm: Condition) -> Condition | None:
     return arm.twin or next((each for each in arm.scope.conditions if each.twin is arm), None)
 
 
-@dataclass
-class Survey:
+class Survey(Struct):
     """Each way is a list of calls, outermost first, that ends in the step itself."""
 
-    covered: list[Value] = field(default_factory=list)
-    open_ways: list[list[Value]] = field(default_factory=list)
-    unclear_ways: list[list[Value]] = field(default_factory=list)
+    covered: list[Value] = []
+    open_ways: list[list[Value]] = []
+    unclear_ways: list[list[Value]] = []
 
 
 def survey(program: Program, step: Action, within: Reach | None, is_covered: IsCovered) -> Survey:

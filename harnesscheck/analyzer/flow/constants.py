@@ -6,9 +6,10 @@ A known value is a Python constant, a tuple for any sequence or set, a `Record`,
 import math
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass
 from enum import Enum
 from typing import Any
+
+from msgspec import Struct
 
 Known = Any
 
@@ -23,8 +24,7 @@ class Vague(Enum):
 UNKNOWN, TRUTHY, FALSY, RAISES = Vague.UNKNOWN, Vague.TRUTHY, Vague.FALSY, Vague.RAISES
 
 
-@dataclass(frozen=True)
-class Record:
+class Record(Struct, frozen=True):
     """A dictionary or an object."""
 
     entries: tuple[tuple[str, Known], ...] = ()
@@ -37,8 +37,7 @@ class Record:
         return absent if self.closed and (not self.entries or is_definite(key)) else UNKNOWN
 
 
-@dataclass(frozen=True)
-class Symbol:
+class Symbol(Struct, frozen=True):
     """An enum's member."""
 
     name: str

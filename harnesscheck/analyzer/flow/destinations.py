@@ -1,8 +1,9 @@
 """Destination: does a value reach a decision, a score, a stored field, a prompt, or nothing?"""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.effects import asks_model, is_logging, starts_process
 from harnesscheck.analyzer.flow.downstream import downstream
@@ -17,8 +18,7 @@ Kind = Literal["decision", "score", "stored", "prompt", "process", "log", "retur
 _WRITES = ("dump", "safe_dump", "write", "writelines", "writerow", "writerows", "write_text", "print")
 
 
-@dataclass(frozen=True, eq=False)
-class Destination:
+class Destination(Struct, frozen=True, eq=False):
     """It is "returned" from a function that nothing here calls, and "unknown" in a call that is not resolved."""
 
     kind: Kind

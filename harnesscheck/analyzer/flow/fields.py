@@ -2,7 +2,8 @@
 
 import posixpath
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from harnesscheck.analyzer import libraries
 from harnesscheck.analyzer.flow.downstream import downstream
@@ -19,8 +20,7 @@ _DELIMITERS = {".tsv": "\t", ".csv": ","}
 _READ_EFFORT = 3000
 
 
-@dataclass(frozen=True, eq=False)
-class FieldUse:
+class FieldUse(Struct, frozen=True, eq=False):
     access: Access
     field: str
     value: Value  # the lookup that reads it, or what is put in it
@@ -58,8 +58,7 @@ def _by_name(program: Program) -> dict[str, list[Access]]:
     return by_name
 
 
-@dataclass(frozen=True)
-class Fields:
+class Fields(Struct, frozen=True):
     uses: list[FieldUse]
     closed: bool  # there are no others: nothing is computed, unresolved or handed to a library whole
     defaults: tuple[FieldUse, ...] = ()  # what a loader gives in place of a missing file, and may be saved later

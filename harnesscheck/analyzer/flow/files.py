@@ -1,9 +1,10 @@
 """Where files are read and written, and with what."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import dropwhile
 from typing import Literal
+
+from msgspec import Struct
 
 from harnesscheck.analyzer import libraries
 from harnesscheck.analyzer.flow.downstream import downstream
@@ -24,8 +25,7 @@ _NAMES = frozenset(
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Access:
+class Access(Struct, frozen=True, eq=False):
     """One call's reading or writing of one file. A helper such as `save(path, data)` has one for each caller."""
 
     mode: Mode

@@ -1,8 +1,9 @@
 """Origin: does a value come from a setting, a stored field, a model's reply, a process or a literal?"""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.effects import asks_model, starts_process
 from harnesscheck.analyzer.flow.fields import field_of, is_config
@@ -20,8 +21,7 @@ Kind = Literal["flag", "env", "config", "stored", "model", "process", "literal",
 SETTINGS = ("flag", "env", "config")
 
 
-@dataclass(frozen=True, eq=False)
-class Origin:
+class Origin(Struct, frozen=True, eq=False):
     """A "parameter" has no caller in the repository. "unknown" is a library's result, or a walk that was cut short."""
 
     kind: Kind

@@ -1,7 +1,8 @@
 """Command-line flags and environment variables: where they are declared, and which value is which."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.flow.downstream import downstream
 from harnesscheck.analyzer.flow.steps import ANY, Step, insertion
@@ -12,8 +13,7 @@ PARSES = ("parse_args", "parse_known_args", "parse_intermixed_args")
 _ENVIRONMENT = ("os.environ", "os.environ.copy", "os.getenv")
 
 
-@dataclass(frozen=True, eq=False)
-class Flag:
+class Flag(Struct, frozen=True, eq=False):
     spellings: tuple[str, ...]  # ("--split", "-s"), longest first; a positional argument has its name
     dest: str  # the attribute or parameter that receives it
     declaration: Value  # the `add_argument` or `option` call, or the parameter
@@ -92,8 +92,7 @@ def variable_read(program: Program, step: Step) -> str:
     return step.keys[0] if name == "os.environ" and step.keys else ""
 
 
-@dataclass(frozen=True, eq=False)
-class VariableUse:
+class VariableUse(Struct, frozen=True, eq=False):
     name: str
     value: Value
     writes: bool

@@ -2,7 +2,8 @@
 
 import heapq
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.flow.constants import RAISES, UNKNOWN, Known, Record, join, truth
 from harnesscheck.analyzer.flow.scenario import Scenario
@@ -19,8 +20,7 @@ _LEAVES = ("return", "raise", "exit", "continue", "break")
 _CONSEQUENT = (*_LEAVES, "bind", "setattr", "setitem", "update", "yield")
 
 
-@dataclass(frozen=True, eq=False)
-class Effect:
+class Effect(Struct, frozen=True, eq=False):
     """A value that the assumption settles, or a `raise`, `exit` or jump that it leads to."""
 
     value: Value

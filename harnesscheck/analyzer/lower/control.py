@@ -3,17 +3,17 @@
 import ast
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.lower.builder import Pending, State
 from harnesscheck.analyzer.lower.expressions import Expressions, root_variable
 from harnesscheck.analyzer.values import MUTATORS
 
 
-@dataclass
-class Loop:
-    continues: list[State] = field(default_factory=list)
-    breaks: list[State] = field(default_factory=list)
+class Loop(Struct):
+    continues: list[State] = []
+    breaks: list[State] = []
 
 
 class Control(Expressions, ABC):

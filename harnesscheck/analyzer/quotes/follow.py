@@ -1,8 +1,9 @@
 """Follows a quotation from the revision where it was found into another."""
 
 import re
-from dataclasses import replace
 from pathlib import PurePosixPath
+
+from msgspec.structs import replace
 
 from harnesscheck.analyzer.quotes.inert import STRING, setting
 from harnesscheck.analyzer.quotes.locate import Match, Placement, align, lines_of, locate, occurrences

@@ -3,9 +3,11 @@
 import keyword
 import re
 from bisect import bisect_right
-from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import accumulate
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from harnesscheck.analyzer.quotes.inert import why_inert
 from harnesscheck.analyzer.records.files import PROSE, Files
@@ -17,8 +19,7 @@ _ITEM_END = re.compile(r"\s*[,)\]}]")
 _COMMENT_MARK = re.compile(r"^[ \t]*(?:#+|//+)", re.MULTILINE)
 
 
-@dataclass(frozen=True, slots=True)
-class Placement:
+class Placement(Struct, frozen=True):
     status: QuoteStatus
     path: str
     line: int = 0  # 0 when it is nowhere, or is the whole file

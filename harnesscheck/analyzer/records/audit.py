@@ -1,8 +1,10 @@
 """A record set beside one revision of its source. The record rules ask their questions of this."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cached_property
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.quotes.locate import Placement, elsewhere, locate
 from harnesscheck.analyzer.records.files import Files
@@ -17,14 +19,13 @@ from harnesscheck.types.graph import Graph
 from harnesscheck.types.records import DERIVED, Citation, Mention, Place, Quote, RecordEvidence, RecordSet
 
 
-@dataclass
-class Footing:
+class Footing(Struct):
     """What one record rests on, its annotations included."""
 
-    quoted: list[Placement] = field(default_factory=list)
-    paths: dict[str, Place] = field(default_factory=dict)  # files and folders of the source that it names
-    symbols: dict[tuple[str, str], Mention] = field(default_factory=dict)  # by file and qualified name
-    spans: list[Mention] = field(default_factory=list)
+    quoted: list[Placement] = []
+    paths: dict[str, Place] = {}  # files and folders of the source that it names
+    symbols: dict[tuple[str, str], Mention] = {}  # by file and qualified name
+    spans: list[Mention] = []
 
 
 class Audit:

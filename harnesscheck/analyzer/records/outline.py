@@ -2,16 +2,16 @@
 
 import ast
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _NAME_FIELDS = ("id", "name", "arg", "attr", "asname", "module")
 _INERT_FIELDS = ("annotation", "returns", "type_comment", "kind", "ctx", "simple")
 
 
-@dataclass(frozen=True)
-class Unit:
+class Unit(Struct, frozen=True, dict=True):
     name: str  # `admit`, `Runner.run`, `LIMIT`; empty for a statement that defines nothing
     line: int
     end_line: int

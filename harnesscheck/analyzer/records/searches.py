@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.records.audit import Audit
 from harnesscheck.analyzer.records.files import Files
@@ -17,8 +18,7 @@ _NOTHING = re.compile(
 _LITERAL = re.compile(r"[\w .:/=-]{3,}")
 
 
-@dataclass(frozen=True)
-class Search:
+class Search(Struct, frozen=True):
     query: Mention
     terms: tuple[str, ...]
     scope: tuple[str, ...]  # files and folders; empty for the whole source

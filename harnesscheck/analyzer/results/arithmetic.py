@@ -4,8 +4,9 @@ import operator
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import accumulate, permutations
+
+from msgspec import Struct
 
 from harnesscheck.sources.numbers import Printed, agree, combine, mean, number, ratio, total
 from harnesscheck.sources.tables import AVERAGE, BLANK, TOTAL, Row, Table
@@ -23,8 +24,7 @@ Values = Sequence[Printed | None]
 Formula = Callable[[Values], Printed]
 
 
-@dataclass(frozen=True)
-class Slip:
+class Slip(Struct, frozen=True):
     row: Row
     column: int
     stated: Printed

@@ -1,7 +1,8 @@
 """Tables that compare candidates: who is compared, in which groups, on which scores, and what was decided."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.program import Program, once
 from harnesscheck.analyzer.results.library import tables
@@ -22,8 +23,7 @@ _DECISION = re.compile(r"^(decision|status|verdict|gate|outcome|accepted|selecte
 _GROUP = re.compile(r"\b(task|run|seed|dataset|benchmark|domain|suite|model|eval|environment)\b", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Contest:
+class Contest(Struct, frozen=True):
     table: Table
     candidate: int  # columns
     scores: tuple[int, ...]

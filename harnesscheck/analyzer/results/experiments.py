@@ -1,9 +1,10 @@
 """Folders of stored gradings, each read as arms that ran evals."""
 
 import re
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.program import Program, once
 from harnesscheck.analyzer.results.library import JsonFile, own_files, read_json
@@ -13,8 +14,7 @@ from harnesscheck.types.errors import UnreadableError
 _BASELINE = re.compile(r"(without|no|old)_skills?$|baseline$")
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(Struct, frozen=True, dict=True):
     place: Place
     grading: JsonFile
     assertions: list[Assertion]
@@ -40,12 +40,11 @@ class Run:
         return None
 
 
-@dataclass
-class Experiment:
+class Experiment(Struct):
     folder: str
     summary: JsonFile | None = None
-    arms: dict[str, list[Run]] = field(default_factory=dict)  # baselines last
-    unread: list[Place] = field(default_factory=list)
+    arms: dict[str, list[Run]] = {}  # baselines last
+    unread: list[Place] = []
 
     def cells(self, arm: str) -> dict[str, list[Run]]:
         """An arm's runs by eval."""

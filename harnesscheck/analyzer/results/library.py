@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 from typing import Any, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from harnesscheck.analyzer.program import Program, once
 from harnesscheck.sources.data import Keys, json_line, parse_json
@@ -35,8 +37,7 @@ _HISTORY = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class JsonFile:
+class JsonFile(Struct, frozen=True):
     path: str
     text: str
     value: Any

@@ -3,10 +3,11 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.flow.files import accesses
 from harnesscheck.analyzer.program import Program, once, once_each
@@ -34,8 +35,7 @@ _SHOWN = (*MARKDOWN, ".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".pdf", "
 _DESTINATION = re.compile(r"\](?:\(<?|: )(?![a-z]+:|#|/)([^\s)>#?]+)")
 
 
-@dataclass(frozen=True)
-class Drift:
+class Drift(Struct, frozen=True):
     kind: str  # plural: "paths", "flags"
     cause: str  # the same wherever the docs repeat it
     at: Evidence

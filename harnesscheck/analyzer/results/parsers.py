@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.flow.settings import Flag, command_flags, flags
 from harnesscheck.analyzer.program import Program, once, once_each
@@ -18,8 +19,7 @@ _FRAMEWORKS = {"click", "typer", "fire", "Typer", "app", "cli"}
 _PARSER_NAME = re.compile(r"parser|^(ap|p|sub|subs|group)$", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Parser:
+class Parser(Struct, frozen=True, dict=True):
     declared: Scope
     at: Evidence
     flags: tuple[Flag, ...]

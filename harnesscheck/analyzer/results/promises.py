@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.excerpts import with_excerpts
 from harnesscheck.analyzer.program import Program, once
@@ -43,8 +45,7 @@ _SIGNATURE = re.compile(r"\b(\w+)\([^()]*\)")
 _ORDER = ("refuted", "questioned", "supported", "not checked")
 
 
-@dataclass(frozen=True)
-class _Sentence:
+class _Sentence(Struct, frozen=True):
     promise: Promise
     trigger: str  # the words that make it one
     source: str  # its lines, with their markup

@@ -4,9 +4,10 @@ import json
 import re
 from array import array
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.results.library import own_files, read, read_json
@@ -27,17 +28,16 @@ _TASK_ID = re.compile(r"(task|instance|problem|question)[_ ]?id", re.IGNORECASE)
 _SHORTEST_EXAMPLE = 16  # characters; a shorter row is a label or a few numbers, which repeat by chance
 
 
-@dataclass
-class Split:
+class Split(Struct):
     """A row is at a line, or at the end of a way into a JSON file. Only the hashes of its fields are kept."""
 
     path: str
     name: str
     role: str
-    rows: list[tuple[int | Keys, tuple[str, ...], bytes]] = field(default_factory=list)  # place, columns, hashes
-    ids: dict[str, int | Keys] = field(default_factory=dict)
-    columns: set[str] = field(default_factory=set)
-    texts: set[str] = field(default_factory=set)  # the columns that hold free text
+    rows: list[tuple[int | Keys, tuple[str, ...], bytes]] = []  # place, columns, hashes
+    ids: dict[str, int | Keys] = {}
+    columns: set[str] = set()
+    texts: set[str] = set()  # the columns that hold free text
 
     def examples(self, other: "Split") -> dict[int, int | Keys]:
         """By the columns that both have. Rows that are mostly alike are labels or settings, not examples."""

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from statistics import fmean, pstdev, stdev
 from typing import Any
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.results.experiments import Experiment, Run
@@ -23,8 +24,7 @@ _SUMMARY_SIGN = re.compile(rf'"({"|".join(_RATE)})"')
 Counts = Sequence[tuple[int, int, int]]  # for each run: passed, graded, and listed, which includes the unexercised
 
 
-@dataclass(frozen=True)
-class Figure:
+class Figure(Struct, frozen=True):
     file: JsonFile
     keys: Keys
     stated: float

@@ -1,7 +1,9 @@
 """Gold answers that get into the input of the model whose reply they grade."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from harnesscheck.analyzer.flow.downstream import downstream
 from harnesscheck.analyzer.flow.steps import ANY, Keys, Step
@@ -20,16 +22,14 @@ _TIDIES = ("strip", "lower", "upper", "str", "int", "float", "normalize", "norma
 _CALLERS = 2  # how far above the grader the model may be asked
 
 
-@dataclass(frozen=True, eq=False)
-class Grading:
+class Grading(Struct, frozen=True, eq=False):
     gold: Value
     record: Value  # the example that has the answer
     graded: Value  # the comparison, or a call that leads to it
     keys: Keys  # where the answer lies in `record`, which can also be all the examples, or the answer itself
 
 
-@dataclass(frozen=True, eq=False)
-class Giveaway:
+class Giveaway(Struct, frozen=True, eq=False):
     shown: Value  # the answer, or the whole record, on its way into the input
     asked: Value
     grading: Grading

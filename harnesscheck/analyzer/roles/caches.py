@@ -1,8 +1,10 @@
 """Results that are stored under a key and reused."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from itertools import chain
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from harnesscheck.analyzer.effects import is_announcement, is_logging, processes
 from harnesscheck.analyzer.flow.files import touches, written
@@ -20,8 +22,7 @@ _EFFORT = 60
 Branches = tuple[Condition, list[Value]]  # the one that a hit takes, and what runs only otherwise
 
 
-@dataclass(frozen=True, eq=False)
-class Cache:
+class Cache(Struct, frozen=True, eq=False):
     """Within one function: a look for the key, and the store that is skipped when it is found."""
 
     key: Value  # or the file's path

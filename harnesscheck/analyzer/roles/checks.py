@@ -1,7 +1,8 @@
 """Functions whose only way to fail is by what they return."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.flow.downstream import downstream
 from harnesscheck.analyzer.flow.files import touches
@@ -106,8 +107,7 @@ def returned_dictionaries(function: Scope) -> list[Value]:
     return [each for end in function.returns for each in end.args[0].alternatives() if each.op == "dict"]
 
 
-@dataclass(frozen=True, eq=False)
-class SideVerdict:
+class SideVerdict(Struct, frozen=True, eq=False):
     result: Value
     score: str
     key: str

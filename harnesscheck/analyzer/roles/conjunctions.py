@@ -1,7 +1,8 @@
 """The places in one function that set the same verdict, and what each of them requires."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.spelling import name_of, spell
@@ -10,8 +11,7 @@ from harnesscheck.analyzer.verdicts import polarity
 from harnesscheck.analyzer.vocabulary.words import words
 
 
-@dataclass(frozen=True, eq=False)
-class Weaker:
+class Weaker(Struct, frozen=True, eq=False):
     field: str
     weak: Value  # the comparison that sets the field alone
     strong: Value  # the conjunction that sets it elsewhere

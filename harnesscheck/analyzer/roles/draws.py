@@ -1,7 +1,8 @@
 """Random draws: which generator each uses, whether that is seeded, and what the draw decides."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.flow.timing import approaches, loops_around, runs_before
 from harnesscheck.analyzer.flow.upstream import upstream
@@ -14,8 +15,7 @@ from harnesscheck.analyzer.vocabulary import sampling as vocabulary
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions
 
 
-@dataclass(frozen=True, eq=False)
-class Draw:
+class Draw(Struct, frozen=True, eq=False):
     call: Value
     population: Value
     generator: str  # "random" or "numpy.random" for a global one, "unseeded" or "seeded" for one of its own

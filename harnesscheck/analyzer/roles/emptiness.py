@@ -1,8 +1,9 @@
 """Whether a collection can be empty, and why."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Literal, get_args
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.flow.steps import Step, insertion
 from harnesscheck.analyzer.flow.upstream import kept, upstream
@@ -21,8 +22,7 @@ _SAME_LENGTH = ("enumerate", "zip", "items", "keys", "len")
 _EFFORT = 120
 
 
-@dataclass(frozen=True)
-class Emptiness:
+class Emptiness(Struct, frozen=True):
     why: Why
     place: Evidence
 

@@ -1,8 +1,9 @@
 """Which writes a read of a file gets its content from."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from posixpath import basename, dirname
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.flow.fields import FieldUse, accesses_of, fields
 from harnesscheck.analyzer.flow.files import Access, accesses
@@ -13,8 +14,7 @@ from harnesscheck.analyzer.program import Program, once, once_each
 _EFFORT = 60
 
 
-@dataclass(frozen=True, eq=False)
-class Exchange:
+class Exchange(Struct, frozen=True, eq=False):
     reads: list[FieldUse]
     writes: dict[str, FieldUse]  # every field that the file can have
     file: str  # in words, if its name is not known

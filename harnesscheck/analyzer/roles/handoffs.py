@@ -1,7 +1,8 @@
 """Keys that a consumer asks for under one name, and its producer offers under another."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.flow.fields import FieldUse
 from harnesscheck.analyzer.flow.origins import origins
@@ -17,8 +18,7 @@ _FIXED = ("literal", "fallback")
 _EFFORT = 200
 
 
-@dataclass(frozen=True, eq=False)
-class Mismatch:
+class Mismatch(Struct, frozen=True, eq=False):
     read: Value
     wanted: str
     offered: str

@@ -2,8 +2,9 @@
 
 import posixpath
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.effects import is_logging, starts_process
 from harnesscheck.analyzer.flow.downstream import downstream
@@ -23,8 +24,7 @@ _NEAR = 40
 _CARRIES = ("format", "join", "sum", "mean", "average", "replace", "dedent", "render", "substitute", "zip")
 
 
-@dataclass(frozen=True, eq=False)
-class HeldOut:
+class HeldOut(Struct, frozen=True, eq=False):
     value: Value
     kind: Literal["examples", "evaluation", "score"]  # a "score" is known only by its name
     split: str

@@ -1,8 +1,9 @@
 """Output that is collected after a process has run, and that an earlier run may have left."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import combinations, product
+
+from msgspec import Struct
 
 from harnesscheck.analyzer import libraries
 from harnesscheck.analyzer.effects import is_logging, processes, raises_on_failure
@@ -25,8 +26,7 @@ _WAITS = ("run", "call", "system", "check_call")
 _RANKS = ("max", "sorted", "sort")
 
 
-@dataclass(frozen=True, eq=False)
-class Leftover:
+class Leftover(Struct, frozen=True, eq=False):
     process: Value
     pick: Value  # the choice of the newest entry, or the read of a fixed file
     is_newest: bool

@@ -1,7 +1,8 @@
 """Which omissions lose items that failed, as against items that were never meant to count."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.flow.steps import Calls, Step
 from harnesscheck.analyzer.flow.texts import texts
@@ -46,8 +47,7 @@ _READS = (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Loss:
+class Loss(Struct, frozen=True, eq=False):
     omission: Omission
     which: str  # completes "items ..."
     is_failure: bool  # false where the source leaves open whether they failed or the score does not apply to them

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Container, Iterator
-from dataclasses import dataclass
 from posixpath import basename
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.effects import is_logging
 from harnesscheck.analyzer.flow.siblings import exclusive
@@ -21,8 +22,7 @@ _EXCEPTION = re.compile(r"[A-Z]\w*(Error|Exception)|SystemExit|Exception")
 _FORMATTING = ("bind", "template", "choice", "not", "part", "item", "attr")
 
 
-@dataclass(frozen=True, eq=False)
-class Lost:
+class Lost(Struct, frozen=True, eq=False):
     place: Value
     note: str
     how: str  # the end of a sentence that starts with the function's name

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.flow.upstream import kept
 from harnesscheck.analyzer.program import Program
@@ -12,8 +13,7 @@ _WORD_PATTERN = re.compile(r"(?:\(\?i\))?(?:\\b)?(?:\((?:\?:)?)?([\w|]+|\[A-[B-J
 _DECLARED = re.compile(r"\b(substring|containment)\b", re.IGNORECASE)
 
 
-@dataclass(frozen=True, eq=False)
-class Search:
+class Search(Struct, frozen=True, eq=False):
     test: Value
     needle: Value
     text: Value

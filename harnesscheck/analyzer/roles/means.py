@@ -1,7 +1,8 @@
 """Means and rates of scores: where they are computed, and how an item comes to count in the divisor."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.flow.steps import ANY, Calls, Step, insertion
 from harnesscheck.analyzer.flow.upstream import upstream
@@ -34,8 +35,7 @@ _EFFORT = 120
 _MOST_SOURCES = 8  # collections that a population is drawn from, one from another
 
 
-@dataclass(frozen=True, eq=False)
-class Mean:
+class Mean(Struct, frozen=True, eq=False):
     value: Value  # the division or the call; for a helper such as `average(values)`, the call of the helper
     name: str  # as a message says it: "`pass_rate`" or "the mean of `rewards`"
     total: Value  # what is summed
@@ -47,8 +47,7 @@ class Mean:
         return self.total is not self.divisor
 
 
-@dataclass(frozen=True, eq=False)
-class Admission:
+class Admission(Struct, frozen=True, eq=False):
     """A place where items enter a population: a comprehension, a filter, a mask, an insertion or a `count += 1`."""
 
     value: Value

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.results.library import own_files, read
@@ -16,8 +17,7 @@ from harnesscheck.types.findings import Evidence
 _ID = re.compile(r"[A-Za-z0-9]+(?:[-_/]+[A-Za-z0-9]+)+")
 
 
-@dataclass(frozen=True)
-class NamedTask:
+class NamedTask(Struct, frozen=True):
     id: str
     named: Evidence
     listed: Evidence

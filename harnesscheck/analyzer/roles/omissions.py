@@ -1,7 +1,8 @@
 """The ways in which an item that failed, or has no result, gets past a collection without entering it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.effects import is_announcement
 from harnesscheck.analyzer.flow.steps import insertion
@@ -13,8 +14,7 @@ from harnesscheck.types.findings import Evidence
 _STOPS = ("raise", "exit", "return", "break")
 
 
-@dataclass(frozen=True, eq=False)
-class Omission:
+class Omission(Struct, frozen=True, eq=False):
     """Items are left out when `test` gives `holds`, or when the handler runs."""
 
     admission: Admission

@@ -1,7 +1,8 @@
 """Which fallbacks let something through a guard, and are not simply the guard finding nothing wrong."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.effects import asks_model, starts_process
 from harnesscheck.analyzer.fallbacks import FINDERS, Fallback, Kind, catches_everything, caught_by, is_announced
@@ -47,8 +48,7 @@ from harnesscheck.analyzer.vocabulary.words import last_word, mentions, terms, w
 from harnesscheck.types.findings import Evidence
 
 
-@dataclass(frozen=True, eq=False)
-class Opening:
+class Opening(Struct, frozen=True, eq=False):
     fallback: Fallback
     outcome: Outcome
     announced: bool

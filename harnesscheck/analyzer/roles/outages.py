@@ -1,8 +1,9 @@
 """The arms that control takes when the harness's own machinery fails, as against the candidate."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.effects import processes
 from harnesscheck.analyzer.flow.steps import insertion
@@ -23,8 +24,7 @@ _PARSERS = (*_MATCHES, "loads", "literal_eval", "float", "int")
 _NAMING: tuple[Op, ...] = ("name", "attr")
 
 
-@dataclass(frozen=True, eq=False)
-class Outage:
+class Outage(Struct, frozen=True, eq=False):
     arm: Condition | Value  # or the stand-in itself, where no branch leads to it
     what: str  # completes "When ..."
     source: Value  # what failed

@@ -1,7 +1,8 @@
 """Precautions that some calls of a helper take, and a sibling call does not."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.flow.origins import SETTINGS, origins
 from harnesscheck.analyzer.flow.siblings import exclusive
@@ -12,8 +13,7 @@ from harnesscheck.analyzer.vocabulary.guarding import OUTWARD, REFUSING, RESTRAI
 from harnesscheck.analyzer.vocabulary.words import mentions, words
 
 
-@dataclass(frozen=True, eq=False)
-class Unrestrained:
+class Unrestrained(Struct, frozen=True, eq=False):
     parameter: Value
     effect: Value
     setting: Value  # what the sibling call gives the parameter
@@ -60,8 +60,7 @@ def _should_agree(program: Program, call: Value, sibling: Value, setting: Value)
     return is_chosen and name_of(setting.args[0] if setting.op == "not" else setting) not in tested
 
 
-@dataclass(frozen=True, eq=False)
-class Unvalidated:
+class Unvalidated(Struct, frozen=True, eq=False):
     guard: Scope
     helper: Scope
     name: str

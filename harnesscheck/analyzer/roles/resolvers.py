@@ -1,7 +1,8 @@
 """Functions that keep a path inside a root, and the joins to that root that do without them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.flow.downstream import downstream
 from harnesscheck.analyzer.flow.files import touches
@@ -18,8 +19,7 @@ _LINK_TESTS = ("is_symlink", "islink")
 _DELETES = ("unlink", "rmtree", "remove")
 
 
-@dataclass(frozen=True, eq=False)
-class Resolver:
+class Resolver(Struct, frozen=True, eq=False):
     function: Scope
     root: Value
     test: Value
@@ -36,8 +36,7 @@ def resolvers(program: Program) -> Iterator[Resolver]:
                 break
 
 
-@dataclass(frozen=True, eq=False)
-class Bypass:
+class Bypass(Struct, frozen=True, eq=False):
     join: Value
     root: Value
     part: Value

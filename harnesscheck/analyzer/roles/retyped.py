@@ -1,7 +1,8 @@
 """Constants that a checker types out again, and only in part."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.values import Value
@@ -10,8 +11,7 @@ from harnesscheck.analyzer.vocabulary.handoffs import CHECKING
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions, words
 
 
-@dataclass(frozen=True, eq=False)
-class Retyped:
+class Retyped(Struct, frozen=True, eq=False):
     copy: Value
     original: Value
     use: Value

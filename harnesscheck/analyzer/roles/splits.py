@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.effects import is_announcement
 from harnesscheck.analyzer.flow.upstream import kept
@@ -63,8 +64,7 @@ def splits_by_scope(program: Program) -> dict[Scope, set[str]]:
     return dict(sorted(found.items(), key=lambda entry: (entry[0].path, entry[0].number)))
 
 
-@dataclass(frozen=True, eq=False)
-class Slot:
+class Slot(Struct, frozen=True, eq=False):
     """A variable, attribute, key or argument that is named for a split."""
 
     name: str
@@ -73,8 +73,7 @@ class Slot:
     split: str
 
 
-@dataclass(frozen=True, eq=False)
-class StandIn:
+class StandIn(Struct, frozen=True, eq=False):
     slot: Slot
     source: Value
     split: str  # of the source

@@ -1,7 +1,8 @@
 """Scores that come from outside the harness, and the files that a candidate is allowed to change."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.flow.settings import flag_reads, flags
 from harnesscheck.analyzer.program import Program
@@ -11,8 +12,7 @@ from harnesscheck.analyzer.vocabulary.scores import is_score_name
 from harnesscheck.analyzer.vocabulary.words import mentions
 
 
-@dataclass(frozen=True, eq=False)
-class Supplied:
+class Supplied(Struct, frozen=True, eq=False):
     reads: list[Value]
     declaration: Value
     source: str  # in words: "`--score` on the command line"

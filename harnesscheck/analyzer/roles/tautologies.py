@@ -1,8 +1,9 @@
 """Tests that can only come out one way."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import permutations
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.effects import processes, raises_on_failure
 from harnesscheck.analyzer.flow.downstream import downstream
@@ -18,8 +19,7 @@ from harnesscheck.types.findings import Evidence
 _SIDES = frozenset(word for pair in CONTRASTS for side in pair for word in side)
 
 
-@dataclass(frozen=True, eq=False)
-class Tautology:
+class Tautology(Struct, frozen=True, eq=False):
     test: Value
     reason: str
     evidence: tuple[Evidence, ...] = ()

@@ -1,8 +1,9 @@
 """Values that are computed and never read, each with the near-twin that is used in its place."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.effects import is_logging
 from harnesscheck.analyzer.spelling import name_of, place
@@ -11,8 +12,7 @@ from harnesscheck.analyzer.vocabulary.scores import REFINED, is_attempt_name
 from harnesscheck.analyzer.vocabulary.words import words
 
 
-@dataclass(frozen=True, eq=False)
-class Twin:
+class Twin(Struct, frozen=True, eq=False):
     kind: Literal["misfiled", "unrefined", "overwritten"]
     dropped: Value  # the assignment that nothing reads
     used: Value

@@ -1,7 +1,8 @@
 """Collections that are tested item by item, so that having no items is a pass."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.flow.constants import is_definite
 from harnesscheck.analyzer.flow.scenario import Scenario
@@ -27,8 +28,7 @@ from harnesscheck.analyzer.vocabulary.words import last_word, mentions
 from harnesscheck.types.findings import Evidence
 
 
-@dataclass(frozen=True, eq=False)
-class Vacuity:
+class Vacuity(Struct, frozen=True, eq=False):
     scope: Scope
     when: str  # completes "when ..."
     says: str

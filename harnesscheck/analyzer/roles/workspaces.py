@@ -2,7 +2,8 @@
 
 import posixpath
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from harnesscheck.analyzer import libraries
 from harnesscheck.analyzer.effects import processes
@@ -23,8 +24,7 @@ _EFFORT = 80
 _COPIES = frozenset(name.rpartition(".")[2] for name in libraries.COPIERS)
 
 
-@dataclass(frozen=True, eq=False)
-class Delivery:
+class Delivery(Struct, frozen=True, eq=False):
     """A copy into the agent's workspace, from outside it."""
 
     call: Value

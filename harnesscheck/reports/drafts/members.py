@@ -1,10 +1,10 @@
 """Writes the members of a draft, in the current dialect of the record format."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import yaml
+from msgspec import Struct
 
 from harnesscheck.analyzer.records.files import Files
 from harnesscheck.analyzer.vocabulary.words import words
@@ -37,8 +37,7 @@ _DRAFTED = "This member was drafted from the wiring of SRC-1, and has not been r
 _NONE = "none declared in this member"
 
 
-@dataclass
-class Writer:
+class Writer(Struct):
     name: str
     pin: Pin
     date: str

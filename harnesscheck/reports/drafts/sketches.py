@@ -1,8 +1,9 @@
 """What a draft is made of, before it is Markdown."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.vocabulary.words import words
 from harnesscheck.reports.markup import code
@@ -12,16 +13,15 @@ _MOST_LISTED = 6
 Candidates = list[list[dict[str, Any]]]  # of each group of claims, the first that is supported is kept
 
 
-@dataclass
-class Sketch:
+class Sketch(Struct):
     """One record. Its text is Markdown already."""
 
     id: str
     label: str
     text: str
     places: list[tuple[str, int]]  # the lines to quote
-    claims: Candidates = field(default_factory=list)
-    fields: dict[str, str] = field(default_factory=dict)  # a route's answers
+    claims: Candidates = []
+    fields: dict[str, str] = {}  # a route's answers
     parent: str = ""
     function: str = ""  # a route's function in the ledger
 

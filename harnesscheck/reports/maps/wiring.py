@@ -2,8 +2,9 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.flow.texts import same_file
 from harnesscheck.analyzer.vocabulary.words import mentions, terms
@@ -18,8 +19,7 @@ _NEAREST = 4  # entry points and gates listed for a function
 _GATE_CALLS = 3  # a gate further up than this has little to do with what a function reads
 
 
-@dataclass(frozen=True, slots=True)
-class Link:
+class Link(Struct, frozen=True):
     """In the direction that data flows. An entry point `runs` a function, which `feeds` a gate that calls it."""
 
     source: str

@@ -2,8 +2,9 @@
 
 import posixpath
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.claims.actions import step_named
 from harnesscheck.analyzer.claims.flowing import sources
@@ -21,11 +22,10 @@ from harnesscheck.rules.claims.code.forwards import forwarding_calls, parameter_
 from harnesscheck.types.declared import Claim
 
 
-@dataclass
-class Break:
+class Break(Struct):
     says: str  # completes "It is still supported when ..."
-    edits: list[Edit] = field(default_factory=list)
-    removed: list[str] = field(default_factory=list)  # files
+    edits: list[Edit] = []
+    removed: list[str] = []  # files
 
 
 def break_of(program: Program, claim: Claim) -> Break:

@@ -1,7 +1,9 @@
 """The rules that `verify` runs, each with the sentence that tells a reader what was asked."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.records.audit import Audit
 from harnesscheck.rules.records.record_anchor import record_anchor
@@ -13,8 +15,7 @@ from harnesscheck.rules.records.record_status import record_status
 from harnesscheck.types.findings import Finding
 
 
-@dataclass(frozen=True)
-class Check:
+class Check(Struct, frozen=True):
     id: str
     ask: Callable[[Audit], Iterable[Finding]]
     question: str
