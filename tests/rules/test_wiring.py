@@ -26,7 +26,6 @@ UNFORWARDED = {
         EVALUATE + PARSER + "evaluate(new, args.model, args.dataset)\nevaluate(old, args.modelHOLE)",
         "",
         ", args.dataset",
-        ", dataset='fixed'",
         ", *rest",
     ),
     "held in variables": (
@@ -175,10 +174,67 @@ HOLE
         "",
         "parser.add_subparsers().add_parser('baseline')",
     ),
-    "not for a helper": (
-        EVALUATE.replace("evaluate", "HOLE") + PARSER + "HOLE(a, args.model, args.dataset)\nHOLE(b, args.model)",
+    "a lesser setting, and not for a helper": (
+        (EVALUATE + PARSER + "evaluate(a, args.model, args.dataset)\nevaluate(b, args.model)")
+        .replace("evaluate", "HOLE")
+        .replace("dataset", "rounds"),
         "score",
         "describe",
+    ),
+    "a global configuration, whatever the callee is called": (
+        """
+import yaml
+cfg = yaml.safe_load(open("run.yaml"))
+def fetch(dataset="v1"):
+    return read(dataset)
+def before():
+    return fetch(HOLE)
+def after():
+    return fetch(dataset=cfg["dataset"])
+""",
+        "",
+        "cfg['dataset']",
+    ),
+    "the caller's own parameter": (
+        "def play(agent, seed=0):\n return agent.go(seed)\ndef compare(seed):\n return play(a, seed) - play(bHOLE)",
+        "",
+        ", seed",
+    ),
+    "a limit, and not the length of a page": (
+        "def HOLE(path, limit=9):\n return read(path, limit)\ndef go(limit):\n return HOLE(a, limit), HOLE(b)",
+        "load",
+        "search",
+    ),
+    "a call of a library": (
+        "def go(split):\n    return bench.load(a, split=split), bench.load(bHOLE",
+        ")",
+        ", split=split)",
+        ")[split]",
+        ", **rest)",
+    ),
+    "a literal for an unused parameter": (
+        "def load(name, split):\n    return fetch(name, split=HOLE)",
+        "'test'",
+        "split",
+    ),
+    "a literal for an unused flag": (PARSER + "run(args.dataset)\nask(model=HOLE)", "'large'", "args.model"),
+    "a literal for an unused option of the object": (
+        "class A:\n def __init__(self, model='s'):\n  self.model = model\n def go(self):\n  ask(model=HOLE)",
+        "'large'",
+        "self.model",
+    ),
+    "a literal seed": ("import random\ndef pick(seed):\n    return random.Random(HOLE).random()", "42", "seed"),
+    "a literal split for one of two agents": (
+        "def measure(agent, split):\n return agent.go(split)\n"
+        "def compare(split):\n return measure(old, split) - measure(HOLE)",
+        "new, 'test'",
+        "new, split",
+        "old, 'train'",
+    ),
+    "the default again, and not a second split": (
+        "def go(split='test'):\n    return run(load_tasks(split=split), load_answers(split=HOLE))",
+        "'test'",
+        "'train'",
     ),
     "a command line": (
         PARSER
@@ -308,16 +364,49 @@ class Agent(HOLE):
         "supports_tools",
     ),
     "a flag that is explained": (
-        PARSER.replace('help="What to run on"', "HOLE") + "run(args.model)",
+        PARSER.replace('help="What to run on"', "HOLE").replace("dataset", "flavour") + "run(args.model)",
         "choices=['a', 'b']",
         "choices=['a'], help='Which one'",
         "default='a'",
     ),
     "a flag that a script passes": (
-        PARSER.replace(', help="What to run on"', "") + "run(args.model)\n#: go.sh\npython HOLE b",
-        "run.py --dataset",
-        "run.py --dataset-size",
-        "other.py --dataset",
+        PARSER.replace('dataset", help="What to run on', "flavour") + "run(args.model)\n#: go.sh\npython HOLE b",
+        "run.py --flavour",
+        "run.py --flavour-size",
+        "other.py --flavour",
+    ),
+    "a flag that shapes results, with no help": (
+        PARSER + "parser.add_argument('--HOLE')\nrun(args.model, args.dataset)",
+        "temperature",
+        "flavour",
+    ),
+    "a flag that only makes a folder": (
+        PARSER + "parser.add_argument('--out')\nos.makedirs(args.out)\nrun(args.model, args.dataset, HOLE)",
+        "'results'",
+        "args.out",
+    ),
+    "a variable that is only logged": (
+        "import os\nSEED = os.environ.get('EVAL_SEED', '0')\nprint(SEED)\nrun(HOLE)",
+        "",
+        "SEED",
+        "os.environ['EVAL_SEED']",
+    ),
+    "a key that is only logged": (
+        "import json\ncfg = json.load(open('config.json'))\ntrials = cfg['trials']\nprint('trials', trials)\nrun(HOLE)",
+        "",
+        "trials",
+    ),
+    "a key of a shipped file": (
+        "import yaml\ncfg = yaml.safe_load(open('config.yaml'))\nrun(cfg['model'], HOLE)\n"
+        "#: config.yaml\nmodel: small\ntemperature: 0.5",
+        "0",
+        "cfg['temperature']",
+        "**cfg",
+    ),
+    "an option of a public function": (
+        "def HOLE(prompt, temperature=0.0):\n    return ask(prompt)\nHOLE('a', temperature=0.7)",
+        "generate",
+        "_generate",
     ),
     "a field that a page names": (
         "from dataclasses import dataclass\n@dataclass\nclass RunConfig:\n name: str\n patience: int = 3\n"
@@ -364,11 +453,12 @@ BROKEN = {
         "other",
         "run",
     ),
-    "a function that something names": (SCORE + "def regrade():\n    score(1)\nHOLE", "TABLE = [regrade]", ""),
+    "a public function that nothing calls": (SCORE + "def HOLE():\n    score(1)", "regrade", "_regrade"),
+    "a function that something names": (SCORE + "def _regrade():\n    score(1)\nHOLE", "TABLE = [_regrade]", ""),
     "a function whose name is put together": (
-        SCORE + "def handle_run():\n    score(1)\nfind(f'HOLE{command}')()",
-        "handle_",
-        "show_",
+        SCORE + "def _handle_run():\n    score(1)\nfind(f'HOLE{command}')()",
+        "_handle_",
+        "_show_",
     ),
     "a protocol": (
         "import typing\nclass A(HOLE):\n    def run(self): ...\ndef main(a: A):\n    a.run(1)",

@@ -71,6 +71,12 @@ def is_setting(program: Program, draw: Draw) -> bool:
     return bool(settings_at(program, (draw.holder, draw.key)))
 
 
+def is_option(program: Program, value: Value) -> bool:
+    """Whether it is a copy of a setting, or of a parameter of its own function."""
+    is_given = any(each.op == "param" for each in copied_from(value))
+    return is_given or any(is_setting(program, draw) for draw in draws(value))
+
+
 def is_flag(program: Program, value: Value) -> bool:
     """Whether it is the parameter of a command, or one of the parsed arguments."""
     if any(flag.parameter is each for each in copied_from(value) for flag in command_flags(program, each.scope)):

@@ -15,6 +15,15 @@ CONSEQUENTIAL = POPULATION | terms(
 )
 # Each step has its own time limit and its own prompt, so a shared name does not make them one setting.
 _TELLING = CONSEQUENTIAL - terms("mode template tokenizer weights timeout prompt tokens")
+# Beside the items and the seed, what a result is quoted with: the model, and how many items it was tried on.
+_MODEL_OR_LIMIT = terms(
+    "model model_name model_id judge_model dataset_name limit max_samples num_samples n_samples max_tasks num_tasks "
+    "n_tasks max_examples num_examples"
+)
+# A function whose `limit` is the length of a page.
+PAGES = terms("search list query recent history tail")
+# Calls whose first argument is a seed.
+SEEDERS = terms("seed Random RandomState default_rng manual_seed set_seed seed_everything")
 # One that changes how much runs at once.
 PACE = terms("workers concurrency concurrent parallel threads jobs batch")
 # One that changes only how a run looks, where it keeps things or how fast it goes.
@@ -64,6 +73,18 @@ def is_consequential(name: str) -> bool:
 def is_telling(name: str) -> bool:
     """Whether two things of this name are likely to be one setting: `judge_model`, but not `model_path` or `mode`."""
     return is_consequential(name) and (last_word(name) in _TELLING or name in ("top_p", "top_k"))
+
+
+@cache
+def defines_run(name: str) -> bool:
+    """Whether it is the dataset, split, model, seed or limit."""
+    return name in _MODEL_OR_LIMIT or (is_telling(name) and last_word(name) in POPULATION | {"seed"})
+
+
+@cache
+def shapes_results(name: str) -> bool:
+    """Whether the name alone promises an effect on results."""
+    return defines_run(name) or is_telling(name) or name in ("max_tokens", "max_new_tokens")
 
 
 def selects_items(name: str) -> bool:

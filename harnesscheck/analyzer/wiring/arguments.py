@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from harnesscheck.analyzer.flow.configuration import default_of
+from harnesscheck.analyzer.flow.configuration import also_holds, default_of, draws, is_option, is_setting
 from harnesscheck.analyzer.link.calls import Link
 from harnesscheck.analyzer.program import Program, once_each
-from harnesscheck.analyzer.spelling import name_of
+from harnesscheck.analyzer.spelling import name_of, spell
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.vocabulary.settings import EVALUATES
 from harnesscheck.analyzer.vocabulary.words import words
@@ -41,6 +41,25 @@ def evaluates(callee: Scope) -> bool:
     named = words(callee.path.removesuffix(".py").rpartition("/")[2] if callee.name == "main" else title(callee))
     verb = named[:1] if callee.name != "__init__" else ()
     return callee.kind == "function" and not EVALUATES.isdisjoint((*verb, *named[-1:]))
+
+
+def is_within_reach(program: Program, setting: Value, call: Value) -> bool:
+    """Whether the call's function has the option too: its own, a global, or in a configuration that it is given."""
+    if setting.scope is call.scope:
+        return is_option(program, setting)
+    for draw in draws(setting):
+        is_global = draw.holder.op == "name" or draw.holder.scope.kind == "module"
+        if is_global and setting.scope.module is call.scope.module and is_setting(program, draw):
+            return True
+        given = (each for each in call.scope.parameters if not each.is_self and each.name == name_of(draw.holder))
+        if any(is_setting(program, draw) and also_holds(program, each, draw) for each in given):
+            return True
+    return False
+
+
+def is_alike(call: Value, other: Value) -> bool:
+    """Whether two calls of one name are spelt as calls of the same function."""
+    return spell(call.args[0]) == spell(other.args[0])
 
 
 def turns_on(call: Value, names: set[str]) -> bool:

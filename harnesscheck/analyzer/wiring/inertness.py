@@ -101,12 +101,17 @@ def _from_other_scopes(program: Program, variable: Value) -> Iterator[Value]:
         yield from possible_reads(program, scope, name)
     elif (
         program.scopes_with("attr", name)
-        or any(not _reads_environment(user) for text in program.find("const", name) for user in text.users)
+        or any(_may_ask_for(user, variable) for text in program.find("const", name) for user in text.users)
         or program.links.readers(variable)
         or name in scope.captured
         or scope.module.find("call", "globals")
     ):
         raise _EffectError
+
+
+def _may_ask_for(user: Value, variable: Value) -> bool:
+    """Whether a use of the variable's name as text may be a way to reach it."""
+    return not (_reads_environment(user) or is_logging(user) or user in variable.ancestors())
 
 
 def _reads_environment(call: Value) -> bool:

@@ -19,10 +19,10 @@ def is_advertised(program: Program, spelling: str, beside: str = "") -> bool:
 
 
 def is_abandoned(program: Program, function: Scope) -> bool:
-    """Whether nothing names the function. A framework may call an entry point, a decorated one or a public method."""
+    """Whether it is private and nothing names it. Anyone may call a public one, and a framework a decorated one."""
     name = function.name
-    is_hook = function.decorators or name.endswith("__") or (function.owner and not name.startswith("_"))
-    if function.kind != "function" or is_hook or name in ("main", "run"):
+    is_private = name.startswith("_") or (function.parent and function.parent.kind == "function")
+    if function.kind != "function" or not is_private or function.decorators or name.endswith("__"):
         return False
     if any(name in program.names(op) for op in ("call", "name", "attr", "const", "import")):
         return False

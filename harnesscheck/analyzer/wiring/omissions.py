@@ -3,17 +3,32 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from harnesscheck.analyzer.flow.configuration import Draw, also_holds, copied_from, draws, is_flag, is_setting
+from harnesscheck.analyzer.flow.configuration import (
+    Draw,
+    also_holds,
+    copied_from,
+    draws,
+    is_flag,
+    is_setting,
+)
 from harnesscheck.analyzer.flow.siblings import exclusive
 from harnesscheck.analyzer.link.calls import Link
 from harnesscheck.analyzer.program import Program, once
 from harnesscheck.analyzer.spelling import name_of, spell
 from harnesscheck.analyzer.values import Value
-from harnesscheck.analyzer.vocabulary.settings import CONSEQUENTIAL, is_incidental, is_telling, selects_items
-from harnesscheck.analyzer.vocabulary.words import last_word
+from harnesscheck.analyzer.vocabulary.settings import (
+    CONSEQUENTIAL,
+    PAGES,
+    defines_run,
+    is_incidental,
+    is_telling,
+    selects_items,
+)
+from harnesscheck.analyzer.vocabulary.words import last_word, mentions
 from harnesscheck.analyzer.wiring.arguments import (
     evaluates,
     given_by,
+    is_within_reach,
     looks_it_up,
     mentions_any,
     omits,
@@ -42,10 +57,14 @@ def omissions(program: Program) -> list[Omission]:
 
 
 def _candidates(program: Program) -> Iterator[Value]:
-    """The options of what runs or scores an evaluation."""
+    """The options of what runs or scores an evaluation, and the dataset, split, model, seed or limit of anything."""
     called = {*program.names("call"), *program.code.index("renamed")}
     for scope in (each for each in program.scopes if title(each) in called and evaluates(each)):
         yield from (each for each in scope.parameters if each.default and not is_incidental(each.name))
+    names = set(filter(defines_run, program.names("param")))
+    for scope in program.scopes_with("param", *names) if names else ():
+        if title(scope) in called and not (evaluates(scope) or mentions(scope.name, PAGES)):
+            yield from (each for each in scope.find("param", *names) if each.default)
 
 
 def _omitting(program: Program, parameter: Value) -> Iterator[Omission]:
@@ -56,7 +75,9 @@ def _omitting(program: Program, parameter: Value) -> Iterator[Omission]:
         siblings = passing.items() if omits(program, link, parameter) else ()
         if source := next((each for other, each in siblings if _is_at_hand(program, parameter, link, other)), None):
             yield Omission(parameter, link, source, passing)
-        elif twins := {other: each for other, each in siblings if _is_twin(program, parameter, link, other)}:
+        elif evaluates(parameter.scope) and (
+            twins := {other: each for other, each in siblings if _is_twin(program, parameter, link, other)}
+        ):
             yield Omission(parameter, link, next(iter(twins.values())), twins)
 
 
@@ -67,7 +88,7 @@ def _varies(argument: Value) -> bool:
 def _is_at_hand(program: Program, parameter: Value, link: Link, sibling: Link) -> bool:
     """Whether the user sets it for this call too, so that only the argument is lacking."""
     mine, theirs = given_by(program, link), given_by(program, sibling)
-    if not (is_telling(parameter.name) and mine.keys() < theirs.keys()):
+    if not ((is_telling(parameter.name) or defines_run(parameter.name)) and mine.keys() < theirs.keys()):
         return False
     argument = theirs[parameter.name]
     is_beside = sibling.call.scope is link.call.scope
@@ -75,6 +96,8 @@ def _is_at_hand(program: Program, parameter: Value, link: Link, sibling: Link) -
     if not is_beside and program.scopes_with("call", "add_parser") and is_flag(program, argument):
         return False
     if is_beside and selects_items(parameter.name) and is_flag(program, argument):
+        return True
+    if defines_run(parameter.name) and is_within_reach(program, argument, link.call):
         return True
     return any(_shares_holder(program, mine, theirs, draw) for draw in draws(argument))
 

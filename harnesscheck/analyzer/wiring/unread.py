@@ -6,9 +6,11 @@ from typing import Literal, NamedTuple
 
 from harnesscheck.analyzer.effects import is_logging
 from harnesscheck.analyzer.flow.configuration import (
+    Draw,
     copied_from,
     default_of,
     is_configuration,
+    is_setting,
 )
 from harnesscheck.analyzer.flow.settings import Flag, flags, typer_option, variable_uses
 from harnesscheck.analyzer.program import Program
@@ -21,10 +23,13 @@ from harnesscheck.analyzer.vocabulary.settings import (
     is_consequential,
     is_incidental,
     is_telling,
+    shapes_results,
 )
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions
+from harnesscheck.analyzer.wiring.arguments import evaluates
 from harnesscheck.analyzer.wiring.disowned import is_disowned
 from harnesscheck.analyzer.wiring.exposure import (
+    answers_to_interface,
     has_foreign_base,
     is_read_whole,
     namespace_readers,
@@ -47,7 +52,8 @@ class Unread(NamedTuple):
 
 
 def unread_settings(program: Program) -> Iterator[Unread]:
-    for find in (_flags, _variables, _constructor_options, _discarded_options, _fields, _default_keys):
+    parameters = _constructor_options, _function_options, _discarded_options
+    for find in (_flags, _variables, *parameters, _fields, _default_keys, _loaded_keys):
         for setting in find(program):
             places, name = (setting.declaration, *setting.ends), setting.name.lstrip("-").replace("-", "_")
             if _was_meant_to_act(setting) and not is_disowned(program, name, *places):
@@ -76,14 +82,18 @@ def _was_meant_to_act(setting: Unread) -> bool:
 
 def _flags(program: Program) -> Iterator[Unread]:
     for flag in flags(program):
-        if flag.parameter:
-            handled = "callback" in (typer_option(program, flag.parameter) or flag.declaration).labels
-            by_context = flag.parameter.scope.find("attr", "params")
-            ends = None if handled or by_context else idle_uses(program, flag.parameter)
-        else:
-            ends = _namespace_ends(program, flag) if _is_stored(flag) else None
+        ends = flag_ends(program, flag)
         if ends is not None and _promises_an_effect(program, flag, ends):
             yield Unread("flag", flag.spellings[0], flag.id, flag.declaration, ends)
+
+
+def flag_ends(program: Program, flag: Flag) -> list[Value] | None:
+    """Where the flag goes and stops; None if it has an effect."""
+    if not flag.parameter:
+        return _namespace_ends(program, flag) if _is_stored(flag) else None
+    handled = "callback" in (typer_option(program, flag.parameter) or flag.declaration).labels
+    by_context = flag.parameter.scope.find("attr", "params")
+    return None if handled or by_context else idle_uses(program, flag.parameter)
 
 
 def _promises_an_effect(program: Program, flag: Flag, ends: list[Value]) -> bool:
@@ -93,9 +103,14 @@ def _promises_an_effect(program: Program, flag: Flag, ends: list[Value]) -> bool
     if choices == 1 or "hidden" in options:
         return False
     is_only_stored = any(end.op == "setattr" for end in ends)
-    is_explained = choices or any(map(is_logging, ends)) or ("help" in options and not is_only_stored)
+    is_acted_on = any(end.op == "call" for end in ends)  # it is logged, or made into a folder
+    is_explained = choices or is_acted_on or ("help" in options and not is_only_stored)
     script = PurePosixPath(flag.declaration.scope.path).stem
-    return bool(is_explained) or is_advertised(program, flag.spellings[0], beside=script)
+    return (
+        bool(is_explained or flag.parameter)
+        or shapes_results(flag.dest)
+        or is_advertised(program, flag.spellings[0], beside=script)
+    )
 
 
 def _is_stored(flag: Flag) -> bool:
@@ -105,7 +120,8 @@ def _is_stored(flag: Flag) -> bool:
     if not (call.receiver and flag.spellings[0].startswith("-")) or (action and action.name not in _STORING):
         return False
     names_the_default = action and flag.default and flag.default.const is (action.name == "store_true")
-    is_contract = "required" in call.labels  # a launcher gives it to every script of this kind
+    # A launcher gives it to every script of this kind.
+    is_contract = "required" in call.labels and not shapes_results(flag.dest)
     return not (names_the_default or is_contract) and call.receiver.bare.name != "add_mutually_exclusive_group"
 
 
@@ -131,9 +147,14 @@ def _variables(program: Program) -> Iterator[Unread]:
         is_kept = use.value.op == "call" and use.value.name in ("get", "getenv") and use.value.users
         if is_kept and not use.writes and (is_consequential(use.name) or last_word(use.name) in ENDPOINT):
             ends = idle_uses(program, use.value)
-            if ends is None or any(map(is_logging, ends)):
+            if ends is None:
                 continue
-            is_offered = use.value.scope.kind != "module" or is_advertised(program, use.name)  # constants are left over
+            is_only_read = sum(each.name == use.name for each in variable_uses(program)) == 1
+            is_offered = (is_only_read and shapes_results(use.name.lower())) or (
+                # A constant may be left over, and a log may report what something else applies.
+                not any(map(is_logging, ends))
+                and (use.value.scope.kind != "module" or is_advertised(program, use.name))
+            )
             is_read_by_shell = any(is_advertised(program, start + use.name) for start in ("$", "${"))
             if is_offered and not is_read_by_shell:
                 yield Unread("environment variable", use.name, f"env:{use.name}", use.value, ends)
@@ -166,6 +187,17 @@ def _is_tunable(declaration: Value) -> bool:
     if default is None or (default.op == "const" and default.const in (None, "")):
         return is_consequential(last_word(name)) and last_word(name) not in ("model", "mode")
     return type(default.const) in (int, float) or is_consequential(name)
+
+
+def _function_options(program: Program) -> Iterator[Unread]:
+    """Options of a public function that a caller gives, or of an evaluation. A helper's parameters are left over."""
+    names = set(filter(shapes_results, program.names("param")))
+    for scope in program.scopes_with("param", *names) if names else ():
+        for parameter in () if scope.owner or scope.name.startswith("_") else scope.find("param", *names):
+            if all(is_logging(each) or each.op == "template" for each in parameter.users):
+                is_offered = evaluates(scope) or (parameter.default and program.links.passed(parameter))
+                if is_offered and not answers_to_interface(program, scope):
+                    yield from _option(program, parameter)
 
 
 def _discarded_options(program: Program) -> Iterator[Unread]:
@@ -214,12 +246,24 @@ def _is_record(program: Program, cls: Scope) -> bool:
     return is_shared and (cls.decorated("dataclass") or bool(program.links.bases(cls)))
 
 
+def _loaded_keys(program: Program) -> Iterator[Unread]:
+    """A key that is taken from the configuration in one place, into a variable that changes nothing."""
+    for key in filter(shapes_results, program.names("const")):
+        if len(program.scopes_with("const", key)) == 1 and key not in program.names("attr"):
+            reads = [user for text in program.find("const", key) for user in text.users if not is_logging(user)]
+            if len(reads) == 1 and (lookup := reads[0].lookup) and any(each.op == "bind" for each in reads[0].users):
+                ends = idle_uses(program, reads[0])
+                if ends is not None and is_setting(program, Draw(*lookup, reads[0])):
+                    yield Unread("key", key, key, reads[0], ends)
+
+
 def _default_keys(program: Program) -> Iterator[Unread]:
-    """The keys of a table of defaults that nothing looks up, where nearly all of the others are looked up by name."""
+    """The keys of a table of defaults that nothing looks up, where most of the others are looked up by name."""
     names = [name for name in program.names("bind") if name.isupper() and mentions(name, CONFIG | {"defaults"})]
     for bind in program.find("bind", *names) if names else ():
         table = bind.args[0].keywords if bind.args[0].op == "dict" and bind.scope.kind == "module" else {}
         looked_up = sum(any(user.lookup for text in program.find("const", key) for user in text.users) for key in table)
-        for key in table if looked_up * 4 >= len(table) * 3 else ():
-            if is_consequential(key) and key not in program.names("const") and key not in program.names("attr"):
+        for key in table if looked_up * 3 >= len(table) * 2 else ():
+            is_promising = shapes_results(key) or (is_consequential(key) and looked_up * 4 >= len(table) * 3)
+            if is_promising and key not in program.names("const") and key not in program.names("attr"):
                 yield Unread("key", key, key, table[key], [])

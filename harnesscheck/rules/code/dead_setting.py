@@ -5,8 +5,10 @@ from dataclasses import replace
 
 from harnesscheck.analyzer.effects import is_logging
 from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.spelling import name_of
 from harnesscheck.analyzer.values import Value
 from harnesscheck.analyzer.wiring.overrides import overrides
+from harnesscheck.analyzer.wiring.shipped_keys import UnreadKey, unread_keys
 from harnesscheck.analyzer.wiring.unread import Unread, literals_for, unread_settings
 from harnesscheck.rules.registry import rule
 from harnesscheck.types.findings import Evidence, Finding, limit
@@ -30,6 +32,25 @@ def dead_setting(program: Program) -> Iterator[Finding]:
         copies.setdefault((settings[0].form, settings[0].name), []).append(settings)
     for first, *others in copies.values():
         yield _finding(first, [each for settings in others for each in settings])
+    by_key: dict[object, list[UnreadKey]] = {}
+    for key in unread_keys(program):
+        by_key.setdefault(key.beside[0].scope, []).append(key)
+    yield from map(_shipped, by_key.values())
+
+
+def _shipped(keys: list[UnreadKey]) -> Finding:
+    """`keys` are those that one loader leaves unread, in any of its files."""
+    first = {each.key.path[-1]: each for each in reversed(keys)}
+    names = sorted(first, key=lambda name: (first[name].path, first[name].key.line))
+    listed = _listed([f"`{name}`" for name in names])
+    shown = [first[name] for name in names[:_MOST_PLACES]]
+    finding = limit(
+        f"`{shown[0].path}` sets {listed}, which no code reads",
+        *(Evidence(each.path, each.key.line, each.key.line, f"sets `{each.key.path[-1]}`") for each in shown),
+        *(read.at(f"reads `{name_of(read)}`, from the same section") for read in shown[0].beside[-3:]),
+        withhold=f"that a run was made with the {listed} that the file gives",
+    )
+    return replace(finding, subjects=(*names, *dict.fromkeys(each.path for each in shown)))
 
 
 def _listed(names: list[str]) -> str:

@@ -8,6 +8,7 @@ from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.spelling import spell
 from harnesscheck.analyzer.values import Value
 from harnesscheck.analyzer.wiring.launchers import DroppedFlag, dropped_flags
+from harnesscheck.analyzer.wiring.library_calls import LeftOff, left_off
 from harnesscheck.analyzer.wiring.modes import IgnoringMode, ignoring_modes
 from harnesscheck.analyzer.wiring.omissions import Omission, omissions
 from harnesscheck.analyzer.wiring.overrides import Override, overrides
@@ -28,6 +29,11 @@ def unforwarded_setting(program: Program) -> Iterator[Finding]:
         by_calls.setdefault(same[0].link, []).append(same)
     for first, *others in by_calls.values():
         yield _omitted(program, first, [same[0] for same in others])
+
+    by_keyword: dict[object, list[LeftOff]] = {}
+    for left in left_off(program):
+        by_keyword.setdefault((left.call.scope.path, left.call.name, left.name), []).append(left)
+    yield from map(_left_off, by_keyword.values())
 
     by_flag: dict[object, list[DroppedFlag]] = {}
     for dropped in dropped_flags(program):
@@ -78,6 +84,19 @@ def _agree(default: Value, passing: Iterable[Value]) -> bool:
     return bool(fallbacks) and all(
         each and each.op == default.op == "const" and each.const == default.const for each in fallbacks
     )
+
+
+def _left_off(same: list[LeftOff]) -> Finding:
+    name, call, sibling = same[0]
+    caller = call.scope.qualified_name or call.scope.path
+    calls = list(dict.fromkeys(each.call for each in same))
+    finding = limit(
+        f"`{caller}` calls `{call.name}` without `{name}`, which another call passes",
+        *(each.at(f"does not pass `{name}`") for each in calls[:_MOST_PLACES]),
+        _passes(name, sibling, sibling.keywords[name]),
+        withhold=f"that `{caller}` honours `{name}`, or that its results are comparable with others when it is set",
+    )
+    return replace(finding, subjects=(name,))
 
 
 def _dropped(same: list[DroppedFlag]) -> Finding:
