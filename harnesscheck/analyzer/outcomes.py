@@ -22,6 +22,7 @@ from harnesscheck.analyzer.verdicts import (
     is_predicate,
     is_scorer,
     polarity,
+    reads_both_ways,
     verdict_returned,
     verdict_under,
     verdict_within,
@@ -34,6 +35,7 @@ from harnesscheck.analyzer.vocabulary.verdicts import (
     FLOOR,
     HARM,
     MACHINERY,
+    REFUSALS,
     VOUCHING,
 )
 from harnesscheck.analyzer.vocabulary.words import mentions, words
@@ -150,10 +152,22 @@ def is_relied_on(program: Program, function: Scope) -> bool:
 _MOST_CALLERS = 4
 
 
+def passes_on_true(program: Program, function: Scope) -> bool:
+    """It ends by holding a score to a mark or an output to what is expected, or its no is acted on."""
+    last = function.returns[-1].args[0].bare if function.returns else None
+    if last and last.op == "compare":
+        left, right = map(name_of, last.args)
+        if (last.name in (">", ">=") and is_score_name(left)) or (last.name == "==" and "expected" in words(right)):
+            return True
+    return is_relied_on(program, function)
+
+
 def _is_a_verdict_against(program: Program, effect: Effect) -> bool:
     value = effect.value
     if value.op == "exit":
         return truth(effect.result) is True
+    if value.op == "raise":
+        return value.name in REFUSALS
     if value.op == "return":
         return is_guard(program, value.scope) and verdict_returned(value.scope, effect.result) is False
     if value.op == "update":
@@ -170,7 +184,7 @@ def swallowed(program: Program, handler: Condition) -> Outcome | None:
     attempt, function = handler.twin, handler.scope
     if attempt is None or handler.ending or not is_guard(program, function):
         return None
-    if not all(map(_only_reports, handler.body)):
+    if not all(map(only_reports, handler.body)):
         return None
     if any(each.op in ("return", "bind") and _literal_verdict(program, each) for each in attempt.body):
         return None  # it was one way of passing, and the function goes on to try another
@@ -182,7 +196,7 @@ def swallowed(program: Program, handler: Condition) -> Outcome | None:
     return Outcome(True, effect, f"the rejection at line {objection.line} is not reached", function.name, objection)
 
 
-def _only_reports(value: Value) -> bool:
+def only_reports(value: Value) -> bool:
     return value.op not in ("update", "setattr", "setitem", "raise", "exit", "return", "yield") and (
         (value.op != "bind" or value.args[0].op == "caught")
         and (value.op != "call" or bool(value.users) or is_logging(value))
@@ -226,6 +240,8 @@ def _outcomes(program: Program, effect: Effect) -> Iterator[Outcome]:
 def _returned(program: Program, function: Scope, known: Known) -> bool | None:
     verdict = verdict_returned(function, known)
     answer = _answer(known)
+    if isinstance(answer, bool) and reads_both_ways(function) and passes_on_true(program, function):
+        return answer
     if verdict is None and (isinstance(answer, bool) or answer is TRUTHY) and vouches(program, function):
         return truth(answer)
     return (

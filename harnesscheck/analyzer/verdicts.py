@@ -91,6 +91,8 @@ def gives_rulings(function: Scope) -> bool:
     members = [each for each in returned if each.op == "attr" and each.name.isupper()]
     if any(word_verdict(each.name) and mentions(each.args[0].name, _DECISIONS) for each in members):
         return True
+    if words(function.name)[:1] in (("parse",), ("extract",)) and is_conclusive(function.name):
+        return True
     single_words = (each.name for each in returned if each.op == "const" and len(words(each.name)) == 1)
     return set(map(word_verdict, single_words)) >= {True, False}
 
@@ -143,6 +145,8 @@ def is_predicate(function: Scope) -> bool:
 
 
 def _is_boolean(value: Value) -> bool:
+    if value.op in ("and", "or"):
+        return all(map(_is_boolean, value.args))
     return (
         isinstance(value.const, bool)
         if value.op == "const"
@@ -175,6 +179,11 @@ def is_plain_check(function: Scope) -> bool:
     """`check_scope` or `validate_patch`: its job is to object, where a scorer's is to measure."""
     first = next(iter(words(function.name)), "")
     return first in vocabulary.FIRST_WORD_OF_A_CHECK and not mentions(function.name, vocabulary.MACHINERY)
+
+
+def reads_both_ways(function: Scope) -> bool:
+    """True from `check_regression` is a pass to one author and a regression to another."""
+    return is_plain_check(function) and polarity(function.name) is False
 
 
 @once_each
@@ -254,7 +263,7 @@ def near_verdicts(program: Program) -> set[Scope]:
 
 
 _TELLING = vocabulary.CONCLUSIVE | vocabulary.DAMNING | vocabulary.GUARD | vocabulary.FIRST_WORD_OF_A_CHECK
-_TELLING |= {*vocabulary.VOUCHING, "score", "evaluate", "review", "measure", "moderate"}
+_TELLING |= {*vocabulary.VOUCHING, "score", "evaluate", "review", "measure", "moderate", "decision"}
 _ASSERTING = vocabulary.ASSERTIONS | {
     "allowed",
     "safe",

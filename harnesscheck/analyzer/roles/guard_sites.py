@@ -3,10 +3,12 @@
 from collections.abc import Callable
 
 from harnesscheck.analyzer.fallbacks import STATUSES, Kind
+from harnesscheck.analyzer.libraries import EXIT_STATUS_FIELDS
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.values import Op, Scope
 from harnesscheck.analyzer.verdicts import (
     is_check,
+    is_conclusive,
     is_guard,
     is_predicate,
     near_verdicts,
@@ -47,6 +49,8 @@ def scopes_for(program: Program, kind: Kind) -> list[Scope]:
             return near(program.scopes_with("call", "group", "groups"))
         case "unrecognised":
             return near(naming("const", lambda word: word_verdict(word) is not None))
+        case "unknown kind":
+            return guards(program.scopes_with("compare", "=="))
         case "unmeasured":
             return guards(program.scopes_with("compare", "in", "not in", "is", "is not", "=="))
         case "unavailable":
@@ -54,11 +58,10 @@ def scopes_for(program: Program, kind: Kind) -> list[Scope]:
         case "no key":
             return naming("const", _is_a_telling_key)
     named = (scope for op in _NAMING for scope in naming(op, is_checker))
+    concluding = naming("bind", is_conclusive)
     allowing = (scope for scope in program.scopes if mentions(scope.name, _ALLOWING))
     tested = set(program.scopes_with("compare", "is", "is not"))
-    return [
-        each for each in dict.fromkeys([*named, *allowing, *program.scopes_with("raise", *REFUSALS)]) if each in tested
-    ]
+    return [each for each in dict.fromkeys([*named, *concluding, *allowing]) if each in tested]
 
 
 _NAMING: tuple[Op, ...] = ("bind", "param", "attr", "call")
@@ -74,11 +77,8 @@ _ALLOWING = terms("allow allowed allowlist whitelist permitted")
 
 
 def _is_a_telling_key(key: str) -> bool:
-    return polarity(key) is not None or is_score_name(key) or last_word(key) in _KEYS
+    return polarity(key) is not None or is_score_name(key) or key in EXIT_STATUS_FIELDS or last_word(key) in _KEYS
 
 
 def is_checker(name: str) -> bool:
     return mentions(name, CHECKER)
-
-
-REFUSALS = ("PermissionError", "Forbidden", "Unauthorized", "AuthorizationError", "AccessDenied")

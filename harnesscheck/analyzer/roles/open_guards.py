@@ -28,6 +28,7 @@ from harnesscheck.analyzer.roles.open_defaults import (
     is_needed_to_check,
     passes_without_it,
 )
+from harnesscheck.analyzer.roles.open_gates import is_gate, open_gates, swallowed_gate
 from harnesscheck.analyzer.spelling import name_of
 from harnesscheck.analyzer.values import Condition, Scope
 from harnesscheck.analyzer.verdicts import (
@@ -72,17 +73,23 @@ class Opening(Struct, frozen=True, eq=False):
 
 
 def openings(program: Program) -> Iterator[Opening]:
+    for fallback, outcome in (*_open_guards(program), *open_gates(program)):
+        if _is_a_plain_pass(outcome) and not _is_left_over(program, outcome.effect.value.scope):
+            yield _opening(program, fallback, outcome)
+
+
+def _open_guards(program: Program) -> Iterator[tuple[Fallback, Outcome]]:
     for kind, (is_suspect, counts) in _POLICY.items():
         for fallback in (each for scope in scopes_for(program, kind) for each in FINDERS[kind](program, scope)):
             if is_suspect(program, fallback):
                 found = filter(_is_a_plain_pass, passes(program, fallback.effects()))
                 outcome = next((each for each in found if counts(program, fallback, each)), None)
                 if outcome is None and isinstance(fallback.subject, Condition) and _is_blanket(fallback):
-                    outcome = swallowed(program, fallback.subject)
+                    outcome = swallowed(program, fallback.subject) or swallowed_gate(program, fallback.subject)
                 if outcome is None and kind == "no key":
                     outcome = default_returned(program, fallback)
-                if outcome and not _is_left_over(program, outcome.effect.value.scope):
-                    yield _opening(program, fallback, outcome)
+                if outcome:
+                    yield fallback, outcome
 
 
 def _is_a_plain_pass(outcome: Outcome) -> bool:
@@ -138,6 +145,10 @@ def _is_in_a_guard(program: Program, fallback: Fallback) -> bool:
     return is_guard(program, fallback.scope)
 
 
+def _is_in_a_gate(program: Program, fallback: Fallback) -> bool:
+    return is_gate(program, fallback.scope)
+
+
 def _is_blanket(fallback: Fallback) -> bool:
     return fallback.kind == "error" and isinstance(fallback.subject, Condition) and catches_everything(fallback.subject)
 
@@ -150,7 +161,7 @@ def _is_a_failure(program: Program, fallback: Fallback) -> bool:
     names = set(caught_by(fallback.subject))
     return (
         any("NotFound" not in name for name in names - _ANSWERS)
-        or ("FileNotFoundError" in names and _runs_a_process(program, fallback))
+        or ("FileNotFoundError" in names and (_runs_a_process(program, fallback) or is_gate(program, fallback.scope)))
         or (bool(names & _NOT_INSTALLED) and is_guard(program, fallback.scope))
     )
 
@@ -223,7 +234,11 @@ def _is_a_ruling(program: Program, fallback: Fallback, outcome: Outcome) -> bool
     if isinstance(outcome.effect.result, Record | Symbol):
         return gives_rulings(function) or (is_plain_check(function) and _is_blanket(fallback))
     asks = any(asks_model(program, call) for call in function.find("call"))
-    return outcome.verdict is True and (asks or is_relied_on(program, function))
+    return outcome.verdict is True and (asks or is_relied_on(program, function) or _clears_of_harm(function))
+
+
+def _clears_of_harm(function: Scope) -> bool:
+    return is_plain_check(function) and mentions(function.name, CLEARANCE | {"safety"})
 
 
 def _is_under_a_ceiling(effect: Effect) -> bool:
@@ -287,6 +302,7 @@ _POLICY: dict[Kind, tuple[Callable[[Program, Fallback], bool], Callable[[Program
     "failed process": (_matters, _decides_after_failure),
     "no match": (_always, _is_an_assumed_verdict),
     "unrecognised": (_always, _is_an_assumed_verdict),
+    "unknown kind": (_is_in_a_gate, _passes_unchecked),
     "unmeasured": (_is_in_a_guard, _passes_unmeasured),
     "unavailable": (_cannot_judge, _passes_unchecked),
     "no key": (defaults_to_a_pass, decides_by_default),

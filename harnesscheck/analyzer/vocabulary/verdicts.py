@@ -8,6 +8,8 @@ GUARD = terms(
     "approval authorize authorise enforce audit violations violation leak leakage contamination integrity tamper "
     "readiness preflight"
 )
+# One whose very job is the harness's pass or fail.
+GATE = terms("gate gates gating judge grade regression regressions")
 # One that may: most of these look after inputs or machinery, and not the harness's conclusions.
 CHECK = terms(
     "check checks checker validate validator validation ensure evaluate eval score scorer assess review probe"
@@ -90,6 +92,8 @@ OBSERVED = terms(
     "results outcomes statuses scores marks grades judgements judgments evaluations rewards trials claims "
     "scored graded judged"
 )
+# Exceptions by which a guard says no.
+REFUSALS = ("PermissionError", "Forbidden", "Unauthorized", "AuthorizationError", "AccessDenied")
 # Counts in a test report: of what went wrong.
 FAILURE_COUNTS = terms("failed failures fails fail")
 # Parts of a score that are taken to be 1 when there is nothing to count.

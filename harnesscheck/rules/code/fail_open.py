@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.open_guards import Opening, openings
+from harnesscheck.analyzer.roles.shell_gates import masked_gates
 from harnesscheck.analyzer.values import Value
 from harnesscheck.rules.registry import rule
-from harnesscheck.types.findings import Finding, blocker, distinct, limit
+from harnesscheck.types.findings import Evidence, Finding, blocker, distinct, limit
 
 
 @rule("fail-open")
@@ -25,6 +26,12 @@ def fail_open(program: Program) -> Iterator[Finding]:
         by_verdict[verdict] = alike
     for first, *others in by_route.values():
         yield _report(first, others)
+    for path, gate, command in masked_gates(program):
+        step = Evidence(path, command.line, command.end_line, "its exit status is discarded")
+        masked = limit(
+            f"`{gate}` runs under `{command.by}`, so it cannot fail", step, withhold=f"that `{gate}` passed."
+        )
+        yield replace(masked, subjects=(gate,))
 
 
 def _report(opening: Opening, others: list[Opening]) -> Finding:
