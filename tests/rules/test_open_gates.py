@@ -72,6 +72,17 @@ FORMS = {
         "suite and",
         "not suite or",
     ),
+    "found and refused, in a function of any name": (
+        """
+        def publish(members, name):
+            member = members.get(name)
+            if HOLE member.role == "viewer":
+                raise PermissionError(name)
+            return name
+        """,
+        "member is not None and",
+        "member is None or",
+    ),
     "listed and bad": (
         """
         def gate(scores):

@@ -44,8 +44,8 @@ def is_gate(program: Program, function: Scope) -> bool:
 
 
 def _gates(program: Program) -> list[Scope]:
-    """With the guards that say no by refusing."""
-    refusing = (scope for scope in program.scopes_with("raise", *REFUSALS) if is_guard(program, scope))
+    """With the functions that say no by refusing."""
+    refusing = program.scopes_with("raise", *REFUSALS)
     return [*dict.fromkeys([*(scope for scope in program.scopes if is_gate(program, scope)), *refusing])]
 
 
@@ -53,11 +53,14 @@ def open_gates(program: Program) -> Iterator[tuple[Fallback, Outcome]]:
     for gate in _gates(program):
         for fallback in (*_missing_files(program, gate), *_missing_entries(program, gate)):
             own = (each for each in passes(program, fallback.effects()) if each.effect.value.scope is gate)
-            if outcome := next((each for each in own if _is_let_through(fallback, each)), None):
+            if outcome := next((each for each in own if _is_let_through(program, fallback, each)), None):
                 yield fallback, outcome
 
 
-def _is_let_through(fallback: Fallback, outcome: Outcome) -> bool:
+def _is_let_through(program: Program, fallback: Fallback, outcome: Outcome) -> bool:
+    is_a_refusal = outcome.skipped is not None and outcome.skipped.name in REFUSALS
+    if not (is_a_refusal or is_gate(program, fallback.scope)):
+        return False
     if outcome.skipped:  # "found and bad"
         if fallback.kind == "no file":
             return outcome.skipped.op in ("return", "exit") and _ends_in_a_pass(outcome.skipped.scope)
