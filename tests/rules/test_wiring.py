@@ -223,6 +223,12 @@ def after():
         "'large'",
         "self.model",
     ),
+    "not where the flag has one choice": (
+        PARSER.replace('help="What to run on"', "choices=HOLE") + "run(args.model, args.dataset)\nload(dataset='a')",
+        "['a', 'b']",
+        "['a']",
+    ),
+    "not in a record": ("def go(model):\n    return HOLE(a, model=model), HOLE(b)", "complete", "Step"),
     "a literal seed": ("import random\ndef pick(seed):\n    return random.Random(HOLE).random()", "42", "seed"),
     "a literal split for one of two agents": (
         "def measure(agent, split):\n return agent.go(split)\n"

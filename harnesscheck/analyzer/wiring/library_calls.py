@@ -7,7 +7,7 @@ from harnesscheck.analyzer.effects import is_logging
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.spelling import name_of
 from harnesscheck.analyzer.values import Value
-from harnesscheck.analyzer.vocabulary.settings import EVALUATES, PAGES, defines_run, is_telling
+from harnesscheck.analyzer.vocabulary.settings import EVALUATES, PAGES, defines_run, is_telling, selects_items
 from harnesscheck.analyzer.vocabulary.words import mentions
 from harnesscheck.analyzer.wiring.arguments import is_alike, is_within_reach, mentions_any, turns_on
 from harnesscheck.analyzer.wiring.disowned import is_disowned
@@ -24,7 +24,9 @@ def left_off(program: Program) -> Iterator[LeftOff]:
     for scope in program.scopes_with("label", *names) if names else ():
         for sibling in (each for each in scope.find("call") if each.name and not names.isdisjoint(each.labels)):
             for name in filter(names.__contains__, sibling.labels):
-                if defines_run(name) or mentions(sibling.name, EVALUATES):
+                # A class may be a record, in which the model is only a label.
+                is_record = sibling.name[0].isupper() and not selects_items(name)
+                if (defines_run(name) and not is_record) or mentions(sibling.name, EVALUATES):
                     calls = (
                         each for each in scope.module.find("call", sibling.name) if _lacks_only(each, sibling, name)
                     )

@@ -78,6 +78,9 @@ def _displaced(program: Program, call: Value, name: str, literal: Value, sibling
     passed = {other: each for other, each in siblings.items() if each.op != "const" and name_of(each.bare) == name}
     if not (declaration or passed) or turns_on(call, {name}):
         return None
+    choices = declaration.keywords.get("choices") if declaration else None
+    if choices and choices.op in ("list", "tuple") and len(choices.args) == 1:
+        return None
     if declaration and (_is_idle(program, declaration, name) or _is_repeated(declaration, call, name, literal)):
         return declaration
     for other, setting in passed.items() if defines_run(name) or is_telling(name) else ():
