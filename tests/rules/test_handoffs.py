@@ -186,6 +186,70 @@ FORMS = {
                 return 1
             return 0
         """,
+    "broken-handoff: a file's name": """
+        import json
+        def save(rows):
+            json.dump(rows, open("out/results.json", "w"))
+        def gate():
+            return json.load(open("out/<<result|results>>.json"))
+        """,
+    "broken-handoff: a folder's name": """
+        import json
+        def save(rows):
+            json.dump(rows, open("outputs/run.json", "w"))
+        def best():
+            return json.load(open("<<output|outputs>>/run.json"))
+        """,
+    "broken-handoff: a file's suffix": """
+        import json
+        def save(row):
+            open("logs/history.jsonl", "a").write(json.dumps(row))
+        def best():
+            return open("logs/history.<<json|jsonl>>").read()
+        """,
+    "broken-handoff: a returned dictionary": """
+        def measure(rows):
+            return {"acc": sum(rows) / len(rows), "n": len(rows)}
+        def main(rows):
+            return measure(rows).get("<<accuracy|acc>>", 0.0)
+        """,
+    "broken-handoff: a returned dictionary with a synonym": """
+        def run_task(t):
+            return {"task": t, "reward": solve(t)}
+        def main(ts):
+            total = 0
+            for t in ts:
+                r = run_task(t)
+                total += r.get("<<score|reward>>", 0)
+            return {"score": total}
+        """,
+    "broken-handoff: a fixed split for stored scores": """
+        import json
+        def save(split, rows):
+            json.dump({"split": split, "scores": rows}, open("out/last.json", "w"))
+        def report():
+            d = json.load(open("out/last.json"))
+            return compare(d["scores"], load_gold(split=<<"test"|d["split"]>>))
+        """,
+    "broken-handoff: a conversion is no misnamed input": """
+        def save(text):
+            open("out/notes.txt", "w").write(text)
+        def load():
+            <<return |save(>>open("out/note.txt").read()<<|)>>
+        """,
+    "broken-handoff: a returned dictionary with keys that are not known": """
+        def measure(rows, extra):
+            return {"acc": sum(rows), <<"n": 1|**extra>>}
+        def main(rows, extra):
+            return measure(rows, extra)["accuracy"]
+        """,
+    "unverified-score: the changed files may include the gate": {
+        "gate.py": """
+            ALLOWED_FILES = {"agent.py"<<, "gate.py"|>>}
+            def file_guard(changed):
+                return [path for path in changed if path not in ALLOWED_FILES]
+            """,
+    },
 }
 
 

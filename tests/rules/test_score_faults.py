@@ -137,12 +137,12 @@ def gate(path, floor):
         failures.append("too low")
     return failures
 """, "accuracy < floor", "not accuracy >= floor"),
-    "a number that a command prints, and one that is stored": ("non-finite", """
+    "a number that a file holds, and one that is typed": ("non-finite", """
 def gate(path, best):
-    score = float(subprocess.check_output(path))
+    score = float(open(path).read())
     if score < best:
         sys.exit(1)
-""", "subprocess.check_output(path)", "open(path).read()"),
+""", "open(path).read()", "sys.argv[1]"),
     "a grader's clamp, and an adviser's": ("non-finite", """
 def grade(client, answer):
     score = max(0.0, min(1.0, float(ask(client, answer))))

@@ -334,6 +334,108 @@ FORMS = {
         def step(patch):
             <<|assert >>review(patch)
         """,
+    "ignored-verdict: a check that a committing script never calls": """
+        def check_scope(paths):
+            return all(p.startswith("agent/") for p in paths) and bool(paths)
+        def main():
+            paths = propose()
+            <<|if not check_scope(paths):
+                return
+            >>commit(paths)
+        if __name__ == "__main__":
+            main()
+        """,
+    "ignored-verdict: a raising guard with no caller": """
+        def leak_guard(diff):
+            if "answers" in diff:
+                raise ValueError("leak")
+        def main():
+            diff = propose()
+            <<pass|leak_guard(diff)>>
+            keep(diff)
+        main()
+        """,
+    "ignored-verdict: a library's guard has callers elsewhere": """
+        def passes_gate(score, best):
+            return score > best
+        def main():
+            print(measure())
+        <<main()|>>
+        """,
+    "ignored-verdict: the output file of a failed command": """
+        import subprocess, json
+        def evaluate(out):
+            subprocess.run(["python", "bench.py", "--out", out]<<|, check=True>>)
+            return json.load(open(out))["score"]
+        """,
+    "guard-bypass: one method changes state without the permission check": """
+        class Store:
+            def allowed(self, scope):
+                return scope in self.scopes
+            def add(self, scope, x):
+                if not self.allowed(scope):
+                    raise PermissionError
+                self.items[scope] = x
+                self.save()
+            def edit(self, scope, x):
+                if not self.allowed(scope):
+                    raise PermissionError
+                self.items[scope] += x
+                self.save()
+            def rollback(self, scope):
+                <<pass|if not self.allowed(scope):
+                    raise PermissionError>>
+                self.items[scope] = None
+                self.save()
+            def save(self):
+                open("s.json", "w").write(str(self.items))
+        """,
+    "guard-bypass: one tool skips the allowlist": """
+        import subprocess
+        def is_allowed(command):
+            return command.split()[0] in ("ls", "cat")
+        def run(command):
+            if not is_allowed(command):
+                return "refused"
+            return subprocess.check_output(command, shell=True)
+        def start(command):
+            if <<command|is_allowed(command)>>:
+                return subprocess.Popen(command, shell=True)
+        """,
+    "guard-bypass: a check of form protects no effect": """
+        def check_path(path):
+            if not path.suffix:
+                raise <<PermissionError|ValueError>>(path)
+        def write_file(path, text):
+            check_path(path)
+            path.write_text(text)
+        def edit_file(path, old, new):
+            path.write_text(path.read_text().replace(old, new))
+        """,
+    "guard-bypass: one route promotes without the gate": """
+        def passes_gate(candidate):
+            return measure(candidate) > 0.8
+        def step(candidate):
+            if passes_gate(candidate):
+                promote(candidate)
+        def resume(candidate):
+            if <<candidate|passes_gate(candidate)>>:
+                promote(candidate)
+        """,
+    "non-finite: a file that holds one number": """
+        import math
+        def grade(folder):
+            raw = float((folder / "reward.txt").read_text())<<|
+            assert math.isfinite(raw)>>
+            return max(0.0, min(1.0, raw))
+        """,
+    "non-finite: a record's field counts only at a gate": """
+        import json
+        def <<regression_gate|verify_record>>(path, floor):
+            accuracy = float(json.load(open(path))["accuracy"])
+            if accuracy < floor:
+                raise SystemExit(1)
+        """,
 }
 
 

@@ -1,12 +1,14 @@
 """Paths, variables and flags that a consumer asks for under one name, and its producer offers under another."""
 
-from collections.abc import Iterator
-from posixpath import basename, dirname
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from posixpath import basename, dirname, splitext
 
 from harnesscheck.analyzer.effects import processes
 from harnesscheck.analyzer.entries import command_line, started_script
+from harnesscheck.analyzer.flow.downstream import downstream
 from harnesscheck.analyzer.flow.fields import entries_of
-from harnesscheck.analyzer.flow.files import Access, accesses
+from harnesscheck.analyzer.flow.files import Access, accesses, written
 from harnesscheck.analyzer.flow.settings import flags, variable_uses
 from harnesscheck.analyzer.flow.texts import HOLE, texts
 from harnesscheck.analyzer.program import Program
@@ -15,6 +17,8 @@ from harnesscheck.analyzer.roles.handoffs import Mismatch
 from harnesscheck.analyzer.values import Value
 from harnesscheck.analyzer.verdicts import is_check
 from harnesscheck.analyzer.vocabulary.handoffs import is_akin, is_respelling
+
+_EFFORT = 300
 
 
 def variable_mismatches(program: Program) -> Iterator[Mismatch]:
@@ -56,6 +60,56 @@ def flag_mismatches(program: Program) -> Iterator[Mismatch]:
             if not any(each.startswith(word) for each in declared):  # argparse takes any prefix
                 for twin in [each for each in declared if each not in given and is_respelling(each, word)][:1]:
                     yield Mismatch(declared[twin], twin, word, process.at(f"passes `{word}`"), "")
+
+
+def respelled_paths(program: Program) -> Iterator[Mismatch]:
+    """A file that nothing writes or ships, beside a respelling that is written and never read."""
+    readers = {each.file: each for each in accesses(program) if each.mode == "reads" and _is_named(each.file)}
+    writers = {each.file: each for each in accesses(program) if each.mode == "writes" and _is_named(each.file)}
+    unread: dict[tuple[str, ...], list[tuple[str, Access]]] = {}
+    for writer in (each for file, each in writers.items() if file not in readers):
+        for rest, part in _each_part(writer.file):
+            unread.setdefault(rest, []).append((part, writer))
+    for reader in (each for file, each in readers.items() if file not in writers):
+        alike = (
+            writer
+            for rest, part in _each_part(reader.file)
+            for other, writer in unread.get(rest, ())
+            if is_respelling(part, other) and part.count(HOLE) == other.count(HOLE) and _share_a_folder(reader, writer)
+        )
+        twin = next((each for each in alike if not _may_be_among(each.file, reader.file, readers)), None)
+        if twin and not _may_be_among(reader.file, twin.file, writers) and not _is_input(program, reader, twin):
+            yield Mismatch(reader.site, reader.file, twin.file, twin.site.at(f"writes {twin.file}"), "")
+
+
+def _is_named(file: str) -> bool:
+    return bool(splitext(basename(file))[0].strip(f"{HOLE}._- "))
+
+
+def _share_a_folder(reader: Access, writer: Access) -> bool:
+    """Two folders whose names are not known are taken for one only within a file."""
+    return reader.site.scope.module is writer.site.scope.module or basename(dirname(reader.file)) != HOLE
+
+
+def _each_part(file: str) -> Iterator[tuple[tuple[str, ...], str]]:
+    """The path with one part left blank, and that part."""
+    parts = file.split("/")
+    return (((*parts[:at], "", *parts[at + 1 :]), part) for at, part in enumerate(parts))
+
+
+def _may_be_among(file: str, twin: str, files: Iterable[str]) -> bool:
+    """By name alone: one folder can be reached in many ways."""
+    return any(fnmatchcase(basename(file), basename(each)) for each in files if each != twin)
+
+
+def _is_input(program: Program, reader: Access, writer: Access) -> bool:
+    """It is shipped, or the other file is made from it."""
+    if is_shipped(program, reader.file) or (
+        reader.site.scope is writer.site.scope and reader.site.index < writer.site.index
+    ):
+        return True
+    data = {each for _, each in written(program, writer.call)}
+    return any(step.value in data for step in downstream(program, reader.call, calls=reader.calls, effort=_EFFORT))
 
 
 def path_mismatches(program: Program) -> Iterator[Mismatch]:

@@ -9,9 +9,9 @@ from harnesscheck.analyzer.flow.files import touches
 from harnesscheck.analyzer.flow.steps import insertion
 from harnesscheck.analyzer.libraries import EXIT_STATUS_FIELDS
 from harnesscheck.analyzer.program import Program, once
-from harnesscheck.analyzer.values import Scope, Value
-from harnesscheck.analyzer.verdicts import polarity
-from harnesscheck.analyzer.vocabulary.guarding import APPLYING, CHECKS, PROBING, REVIEWS, VALIDITY
+from harnesscheck.analyzer.values import Module, Scope, Value
+from harnesscheck.analyzer.verdicts import is_guard, is_named_guard, is_plain_check, polarity
+from harnesscheck.analyzer.vocabulary.guarding import ADOPTING, APPLYING, CHECKS, PROBING, REVIEWS, VALIDITY
 from harnesscheck.analyzer.vocabulary.scores import is_score_name
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions, words
 
@@ -83,6 +83,38 @@ def has_only_its_result(program: Program, check: Scope, call: Value) -> bool:
             return False
         functions += {callee for each in calls for callee in program.links.callees(each)}.difference(functions)
     return True
+
+
+def idle_guards(program: Program) -> Iterator[tuple[Scope, Value | None]]:
+    """A script's guard that nothing names, with what adopts a change without it. A library's has callers elsewhere."""
+    functions = (each for each in program.scopes if each.kind == "function" and each.parent is each.module.top)
+    for guard in (each for each in functions if is_plain_check(each) or is_named_guard(each) or polarity(each.name)):
+        if guard.decorators or _is_mentioned(program, guard) or not _is_script(guard.module):
+            continue
+        answers = any(end.args[0].op != "const" or end.args[0].const is False for end in guard.returns)
+        refuses = answers or guard.find("raise") or guard.find("exit")
+        adoption = _adoption(guard.module)
+        if refuses and (is_guard(program, guard) or (adoption and is_plain_check(guard))):
+            yield guard, adoption
+
+
+def _is_script(module: Module) -> bool:
+    """It starts itself, and does not look its functions up by name."""
+    starts = module.top.find("const", "__main__") or module.top.find("call", "main")
+    return bool(starts) and not module.find("call", "globals")
+
+
+def _adoption(module: Module) -> Value | None:
+    names = (name for name in module.index.get("call", {}) if ADOPTING.intersection(words(name)[:1]))
+    calls = [call for name in names for call in module.find("call", name)]
+    return next(iter(calls or module.find("const", "commit")), None)
+
+
+def _is_mentioned(program: Program, function: Scope) -> bool:
+    """Whether any of the harness's code names it, resolved or not."""
+    if any(function.name in program.names(op) for op in ("call", "attr", "name", "import", "const")):
+        return True
+    return any(bind.users for bind in function.definition.users) if function.definition else True
 
 
 def returning_steps(program: Program) -> dict[Scope, Value]:

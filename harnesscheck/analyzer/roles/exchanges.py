@@ -1,6 +1,5 @@
 """Which writes a read of a file gets its content from."""
 
-from collections.abc import Iterator
 from posixpath import basename, dirname
 
 from msgspec import Struct
@@ -20,15 +19,18 @@ class Exchange(Struct, frozen=True, eq=False):
     file: str  # in words, if its name is not known
 
 
-def exchanges(program: Program) -> Iterator[Exchange]:
+@once
+def exchanges(program: Program) -> list[Exchange]:
     """The two name one file, or take its path from one place."""
+    found = []
     for reader in (each for each in accesses(program) if each.mode == "reads" and not is_shipped(program, each.file)):
         same = accesses_of(program, reader.file)
         writers = [each for each in same if each.mode == "writes" and not _is_kept_apart(reader, each)]
         if not writers and (source := _path_source(program, reader)):
             writers = _writers_by_source(program, reader.file).get(source, [])
         if writes := _all_fields(program, writers):
-            yield Exchange(fields(program, reader).uses, writes, reader.file or "the stored file")
+            found.append(Exchange(fields(program, reader).uses, writes, reader.file or "the stored file"))
+    return found
 
 
 def _is_kept_apart(reader: Access, writer: Access) -> bool:

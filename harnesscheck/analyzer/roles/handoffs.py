@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from harnesscheck.analyzer.flow.fields import FieldUse
+from harnesscheck.analyzer.flow.fields import FieldUse, entries_of
 from harnesscheck.analyzer.flow.origins import origins
 from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.roles.checks import returned_dictionaries
 from harnesscheck.analyzer.roles.exchanges import exchanges
+from harnesscheck.analyzer.spelling import spell
 from harnesscheck.analyzer.values import Value
 from harnesscheck.analyzer.verdicts import polarity
 from harnesscheck.analyzer.vocabulary.handoffs import is_akin, is_near, is_respelling
@@ -36,6 +38,32 @@ def stored_key_mismatches(program: Program) -> Iterator[Mismatch]:
             if twin and not _allows_for_absence(read.field, read.value) and _has_one_source(program, read):
                 offer = _entry(each.writes[twin].value, each.writes[twin].put).at(f"is given as `{twin}`")
                 yield Mismatch(read.value, read.field, twin, offer, each.file)
+
+
+def returned_key_mismatches(program: Program) -> Iterator[Mismatch]:
+    """A key that is read from a call's result, where the function builds its dictionary with a like key instead."""
+    builders = {each.name for each in program.scopes_with("dict") if each.kind == "function"}
+    readers = {*program.scopes_with("call", "get"), *program.scopes_with("item")}
+    callers = (each for each in program.scopes_with("call", *builders) if each in readers) if builders else ()
+    for read in (read for each in callers for read in (*each.find("call", "get"), *each.find("item"))):
+        owner, key = read.lookup or (read, "")
+        call = owner.bare
+        if not key or call.op != "call" or call.name not in builders or not (link := program.links.callee(call)):
+            continue
+        built = {name: made for made in returned_dictionaries(link.callee) for name in made.keywords}
+        if key in built or not any(is_akin(each, key) for each in built) or _may_be_filled(program, owner, key):
+            continue
+        entries, whole = entries_of(program, owner)
+        asked = {each.lookup[1] for each in owner.users if each.lookup}
+        twin = _twin(program, key, read, [each for each in built if each not in asked and is_akin(each, key)])
+        if twin and whole and key not in dict(entries) and not _allows_for_absence(key, read):
+            offer = _entry(built[twin].keywords[twin], built[twin]).at(f"is given as `{twin}`")
+            yield Mismatch(read, key, twin, offer, f"`{spell(call)}`")
+
+
+def _may_be_filled(program: Program, owner: Value, key: str) -> bool:
+    """It is handed to other code, and some code stores that key."""
+    return key in program.names("setitem") and any(each.op == "call" and not each.lookup for each in owner.users)
 
 
 def _twin(program: Program, key: str, read: Value, spare: list[str]) -> str | None:

@@ -15,7 +15,7 @@ from harnesscheck.analyzer.program import Program, once
 from harnesscheck.analyzer.roles.checks import returned_dictionaries
 from harnesscheck.analyzer.spelling import name_of
 from harnesscheck.analyzer.values import Value
-from harnesscheck.analyzer.vocabulary.guarding import CRASH, PROMPT, SANDBOX, STATUS
+from harnesscheck.analyzer.vocabulary.guarding import CRASH, PROMPT, SANDBOX, STATUS, TEMPORARY
 from harnesscheck.analyzer.vocabulary.scores import SCORING
 from harnesscheck.analyzer.vocabulary.words import mentions, words
 from harnesscheck.sources.shell import masking_stage
@@ -103,6 +103,26 @@ def result_read_after(program: Program, command: Value) -> tuple[Access, Access]
         for write in accesses_of(program, read.file):
             if script and write.mode == "writes" and write.site.scope.module is script.module:
                 return read, write
+    return None
+
+
+def named_output_read_after(program: Program, command: Value) -> Access | None:
+    """A later read, in the same function, of a path that the command is given and that nothing else there touches."""
+    given = {each.bare for argument in command.positional for each in argument.ancestors() if each.op != "name"}
+    here = [each for each in accesses(program) if each.site.scope is command.scope]
+    for read in (each for each in here if each.mode == "reads" and each.site.index > command.index):
+        paths = given.intersection(each.bare for each in (*read.site.args, *read.site.args[0].bare.args[1:]))
+        for path in (each for each in paths if not exclusive(read.site, command)):
+            is_fresh = any(mentions(name_of(each), TEMPORARY) for each in path.ancestors())
+            uses = (
+                use for use in _uses(path) if use.op == "call" and use.name not in ("str", "Path", "open", "read_text")
+            )
+            if (
+                not is_fresh
+                and all(use in (command, read.site) for use in uses)
+                and not any(each.mode == "writes" for each in here)
+            ):
+                return read
     return None
 
 

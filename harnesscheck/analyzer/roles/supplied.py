@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from harnesscheck.analyzer.flow.settings import flag_reads, flags
 from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.spelling import name_of
 from harnesscheck.analyzer.values import Value
 from harnesscheck.analyzer.vocabulary import handoffs as vocabulary
 from harnesscheck.analyzer.vocabulary.scores import is_score_name
@@ -40,12 +41,22 @@ def _is_measurement(name: str) -> bool:
 
 def editable_paths(program: Program) -> Iterator[tuple[Value, Value]]:
     """Each constant that lists what a candidate may change, with each of its entries."""
-    names = [name for name in program.names("bind") if name.isupper() and _lists_editable(name)]
+    names = [name for name in program.names("bind") if name.isupper() and _may_list_editable(name)]
     for constant in program.find("bind", *names) if names else ():
+        if not _is_about_edits(program, constant):
+            continue
         listed = (each for each in constant.ancestors() if each.op in ("list", "tuple", "set"))
         yield from ((constant, entry) for each in listed for entry in each.args if entry.op == "const" and entry.name)
 
 
-def _lists_editable(name: str) -> bool:
-    allows = mentions(name, vocabulary.ALLOWING) and mentions(name, vocabulary.EDITOR)
-    return (allows or mentions(name, vocabulary.EDITABLE)) and not mentions(name, frozenset({"non", "not", "no"}))
+def _may_list_editable(name: str) -> bool:
+    allows = mentions(name, vocabulary.ALLOWING | vocabulary.EDITABLE)
+    return allows and not mentions(name, frozenset({"non", "not", "no"}))
+
+
+def _is_about_edits(program: Program, constant: Value) -> bool:
+    """By its own name, or by that of the paths which are looked up in it."""
+    if mentions(constant.name, vocabulary.EDITABLE | vocabulary.EDITOR):
+        return True
+    uses = (use for read in program.links.readers(constant) for use in read.users)
+    return any(mentions(name_of(each), vocabulary.EDITED) for use in uses for each in use.ancestors())

@@ -19,6 +19,7 @@ SANDBOX = terms("sandbox container env environment")
 STATUS = terms("status returncode code rc success ok")
 TESTING = terms("pytest unittest tox ctest")
 REPORTING = terms("junitxml junit report json cov coverage log tee")  # the outcome is read from a file
+TEMPORARY = terms("tmp tmpdir temp temporary tempfile mkdtemp mkstemp uuid")
 VALIDITY = terms("valid validity feasible feasibility legal")
 
 # Two names that differ only in such a pair are the two sides of one comparison.
@@ -34,6 +35,8 @@ OUTWARD = terms("upload push publish post send delete rmtree unlink remove commi
 REFUSING = terms("validate check ensure require assert verify sanitize sanitise safe guard enforce authorize")
 # One that lets only some values through.
 SCREENING = REFUSING | terms("allowed permitted approved approve review reviewed vet screen valid gate audit scan lint")
+# One that decides what may be done, and the lists that it consults.
+PERMITTING = terms("allowed allowlist whitelist permitted permission authorize protected forbidden gate guard approved")
 # Calls that put a change in place.
 ADOPTING = terms("promote deploy publish adopt accept commit merge install apply copyfile copytree")
 # What a message says when the run is meant to go on.

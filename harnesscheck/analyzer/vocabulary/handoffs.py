@@ -12,6 +12,7 @@ EXPOSING = ("tool", "function_tool", "post", "put", "patch", "route")
 EDITABLE = terms("editable mutable writable writeable modifiable evolvable")
 ALLOWING = terms("allowed allowlist whitelist")
 EDITOR = terms("agent candidate proposer edit edits write writes change changes")
+EDITED = terms("changed modified edited touched diff")
 JUDGING = terms("gate gating judge grader grade grading verifier scorer scoring evaluator")
 CHECKING = JUDGING | terms("check checks checker checkers guard guards assertions eval evals graders verify validate")
 # Words that turn a name into another thing's name, so that `min_score` is no misspelling of `score`.

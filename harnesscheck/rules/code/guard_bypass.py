@@ -5,6 +5,7 @@ from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.conjunctions import weaker_verdicts
 from harnesscheck.analyzer.roles.precautions import unrestrained_calls, unvalidated_arguments
 from harnesscheck.analyzer.roles.resolvers import bypasses, link_tests_after_resolving, resolvers
+from harnesscheck.analyzer.roles.screens import unscreened_effects
 from harnesscheck.analyzer.spelling import name_of, spell
 from harnesscheck.rules.registry import rule
 from harnesscheck.types.findings import Finding, limit
@@ -18,6 +19,7 @@ def guard_bypass(program: Program) -> Iterator[Finding]:
         _resolved_link_tests,
         _unrestrained_calls,
         _unvalidated_arguments,
+        _unscreened_effects,
         _weaker_verdicts,
     ):
         yield from find(program)
@@ -73,6 +75,21 @@ def _unvalidated_arguments(program: Program) -> Iterator[Finding]:
             withhold=f"that `{helper}` only gets a `{each.name}` that has passed `{guard}`.",
         )
         yield replace(finding, subjects=(each.guard.id,))
+
+
+def _unscreened_effects(program: Program) -> Iterator[Finding]:
+    reported = {call for each in unvalidated_arguments(program) for call in each.calls}
+    for each in {
+        each.effect.scope: each for each in unscreened_effects(program) if each.effect not in reported
+    }.values():
+        guard, sibling = each.guard.name, each.guard.scope.name
+        yield limit(
+            f"`{each.effect.scope.name}` acts on `{each.name}` without `{guard}`, which `{sibling}` applies first",
+            each.effect.at(f"`{each.name}` has not been through `{guard}`"),
+            each.guard.at("the guard"),
+            each.sibling.at("the like effect, behind the guard"),
+            withhold=f"that every `{each.name}` has passed `{guard}`.",
+        )
 
 
 def _weaker_verdicts(program: Program) -> Iterator[Finding]:

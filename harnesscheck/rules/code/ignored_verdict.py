@@ -6,6 +6,7 @@ from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.checks import (
     failing_status,
     has_only_its_result,
+    idle_guards,
     returning_checks,
     returning_steps,
     side_verdicts,
@@ -16,6 +17,7 @@ from harnesscheck.analyzer.roles.statuses import (
     graded_output,
     is_discarded,
     masked_commands,
+    named_output_read_after,
     quiet_commands,
     result_read_after,
     sibling_with_status,
@@ -42,6 +44,7 @@ def ignored_verdict(program: Program) -> Iterator[Finding]:
         _dropped_statuses,
         _masked_statuses,
         _lost_exit_codes,
+        _idle_guards,
     ):
         for finding in find(program):
             copies.setdefault(finding.message, []).append(finding)
@@ -150,6 +153,13 @@ def _unchecked_step(program: Program, command: Value) -> Iterator[Finding]:
             read.site.at("reads it"),
             withhold=f"that {read.file} is from this run.",
         )
+    elif mentions(name, SCORING | GATE_COMMAND) and (output := named_output_read_after(program, command)):
+        yield limit(
+            f"When its command fails, `{name}` goes on with whatever the output file held before",
+            dropped,
+            output.site.at("reads the file that the command was given"),
+            withhold="that the file is from this run.",
+        )
 
 
 def _lost_exit_codes(program: Program) -> Iterator[Finding]:
@@ -163,6 +173,16 @@ def _lost_exit_codes(program: Program) -> Iterator[Finding]:
                         status.at("a failure"),
                         withhold="that this script's exit status shows a failure.",
                     )
+
+
+def _idle_guards(program: Program) -> Iterator[Finding]:
+    for guard, adoption in idle_guards(program):
+        yield limit(
+            f"Nothing calls the guard `{guard.name}`",
+            guard.at("has no caller"),
+            *([adoption.at("runs without it")] if adoption else []),
+            withhold=f"that {guard.path} applies `{guard.name}`.",
+        )
 
 
 def _is_gate_script(scope: Scope) -> bool:

@@ -24,8 +24,8 @@ from harnesscheck.types.findings import Evidence, Finding, limit
 
 _FINITENESS = ("isfinite", "isnan", "isna", "notna", "nan_to_num")
 _MATCHES = ("search", "match", "fullmatch", "findall", "finditer")
-# A stored or typed number is NaN only if someone puts one there.
-_OUTSIDE = {"model": "a model's reply", "process": "a process's output"}
+_OUTSIDE = {"model": "a model's reply", "stored": "a file", "process": "a process's output"}
+_GATING = terms("gate gates gating admit promote regression")
 _CLAMPING = terms("clamp clamped clip")
 _RECEIVED = terms("reply response completion stdout")  # what a caller outside the repository hands over
 _EFFORT = 80
@@ -72,7 +72,8 @@ def _one_sided_tests(program: Program) -> Iterator[Finding]:
             scope.find("compare", *ORDERINGS) if is_check(scope) or is_scoring(scope) or polarity(scope.name) else ()
         ):
             numbers = (each for side in test.args for each in _measures(side))
-            number, parsed = next(((each, at) for each in numbers if (at := _unchecked(program, each))), (None, None))
+            found = ((each, _unchecked(program, each, gated=mentions(scope.name, _GATING))) for each in numbers)
+            number, parsed = next((each for each in found if each[1]), (None, None))
             rejection = rejection_when(program, test, True) if parsed else None
             if not number or not parsed or not rejection or rejection_when(program, test, False):
                 continue
@@ -115,21 +116,21 @@ def _measures(side: Value) -> Iterator[Value]:
         yield side
 
 
-def _unchecked(program: Program, number: Value, keys: Keys = ()) -> Evidence | None:
+def _unchecked(program: Program, number: Value, keys: Keys = (), *, gated: bool = False) -> Evidence | None:
     """Where the number is read from outside or set to NaN, if nothing on the way from there turns NaN away."""
     for step in upstream(program, number, keys=keys, derived=False, effort=_EFFORT):
-        if parsed := _parsed_at(program, step):
+        if parsed := _parsed_at(program, step, gated):
             on_the_way = (each.value for each in step.trail())
             return None if any(_tests_finiteness(each.scope) or _is_in_range(each) for each in on_the_way) else parsed
     return None
 
 
-def _parsed_at(program: Program, step: Step) -> Evidence | None:
+def _parsed_at(program: Program, step: Step, gated: bool) -> Evidence | None:
     value = step.value
     if value.op in ("const", "attr") and value.name.lower() == "nan" and not step.keys:
         return value.at("NaN stands in for a number")
     if value.op == "call" and value.name == "float" and value.positional and not step.keys:
-        source = _outside(program, value.args[1])
+        source = _outside(program, value.args[1], gated)
         return value.at(f'accepts "nan" from {source}') if source else None
     return None
 
@@ -144,7 +145,7 @@ def _is_in_range(value: Value) -> bool:
     return any(whole.op == "and" and set(whole.args) <= set(tests) for test in tests for whole in test.users)
 
 
-def _outside(program: Program, text: Value) -> str:
+def _outside(program: Program, text: Value, gated: bool) -> str:
     match = next((each for each in text.ancestors() if each.op == "call" and each.name in _MATCHES), None)
     if match:
         pattern = (
@@ -157,7 +158,9 @@ def _outside(program: Program, text: Value) -> str:
         return "" if is_fixed else "whatever the pattern is set to capture"
     for origin in origins(program, text, effort=_EFFORT):
         asks = any(each.value in asking_calls(program) for each in origin.step.trail())
-        if origin.kind in _OUTSIDE or asks:
+        # A record's field is NaN only if its writer put one there, which is worth saying only at a gate.
+        is_recorded = origin.kind == "stored" and bool(origin.key) and not gated
+        if (origin.kind in _OUTSIDE and not is_recorded) or asks:
             return _OUTSIDE["model" if asks else origin.kind]
         if origin.kind == "parameter" and last_word(origin.step.value.name) in _RECEIVED:
             return f"`{origin.step.value.name}`"
