@@ -436,6 +436,12 @@ FORMS = {
             if accuracy < floor:
                 raise SystemExit(1)
         """,
+    "ignored-verdict: a spare helper is no guard": """
+        def <<regression_gate|judge_one>>(score, best):
+            return score > best
+        if __name__ == "__main__":
+            print(measure())
+        """,
 }
 
 

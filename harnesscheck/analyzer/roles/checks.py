@@ -10,8 +10,8 @@ from harnesscheck.analyzer.flow.steps import insertion
 from harnesscheck.analyzer.libraries import EXIT_STATUS_FIELDS
 from harnesscheck.analyzer.program import Program, once
 from harnesscheck.analyzer.values import Module, Scope, Value
-from harnesscheck.analyzer.verdicts import is_guard, is_named_guard, is_plain_check, polarity
-from harnesscheck.analyzer.vocabulary.guarding import ADOPTING, APPLYING, CHECKS, PROBING, REVIEWS, VALIDITY
+from harnesscheck.analyzer.verdicts import is_guard, is_plain_check, polarity
+from harnesscheck.analyzer.vocabulary.guarding import ADOPTING, APPLYING, CHECKS, PERMITTING, PROBING, REVIEWS, VALIDITY
 from harnesscheck.analyzer.vocabulary.scores import is_score_name
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions, words
 
@@ -88,13 +88,15 @@ def has_only_its_result(program: Program, check: Scope, call: Value) -> bool:
 def idle_guards(program: Program) -> Iterator[tuple[Scope, Value | None]]:
     """A script's guard that nothing names, with what adopts a change without it. A library's has callers elsewhere."""
     functions = (each for each in program.scopes if each.kind == "function" and each.parent is each.module.top)
-    for guard in (each for each in functions if is_plain_check(each) or is_named_guard(each) or polarity(each.name)):
-        if guard.decorators or _is_mentioned(program, guard) or not _is_script(guard.module):
+    for guard in (each for each in functions if is_plain_check(each) or mentions(each.name, PERMITTING)):
+        is_seam = guard.decorators or guard.name.startswith("_")  # for a framework, or for tests
+        if is_seam or _is_mentioned(program, guard) or not _is_script(guard.module):
             continue
         answers = any(end.args[0].op != "const" or end.args[0].const is False for end in guard.returns)
         refuses = answers or guard.find("raise") or guard.find("exit")
         adoption = _adoption(guard.module)
-        if refuses and (is_guard(program, guard) or (adoption and is_plain_check(guard))):
+        is_gate = mentions(guard.name, PERMITTING) and is_guard(program, guard)
+        if refuses and (is_gate or (adoption and is_plain_check(guard))):
             yield guard, adoption
 
 
