@@ -1,7 +1,8 @@
 """Effects that one function keeps behind a gate or a permission check, and a function beside it does not."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from harnesscheck.analyzer.effects import starts_process
 from harnesscheck.analyzer.flow.files import touches
@@ -14,8 +15,7 @@ from harnesscheck.analyzer.vocabulary.guarding import ADOPTING, PERMITTING, SCRE
 from harnesscheck.analyzer.vocabulary.words import mentions, words
 
 
-@dataclass(frozen=True, eq=False)
-class Unscreened:
+class Unscreened(Struct, frozen=True, eq=False):
     name: str  # of the parameter, in both functions
     effect: Value
     guard: Value
