@@ -8,10 +8,10 @@ from harnesscheck.analyzer.effects import starts_process
 from harnesscheck.analyzer.flow.files import touches
 from harnesscheck.analyzer.flow.siblings import exclusive
 from harnesscheck.analyzer.program import Program
-from harnesscheck.analyzer.roles.guard_sites import REFUSALS
 from harnesscheck.analyzer.spelling import spell
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.vocabulary.guarding import ADOPTING, PERMITTING, SCREENING
+from harnesscheck.analyzer.vocabulary.verdicts import REFUSALS
 from harnesscheck.analyzer.vocabulary.words import mentions, words
 
 
