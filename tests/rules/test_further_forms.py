@@ -3,6 +3,22 @@
 import pytest
 
 FORMS = {
+    "dead-setting: a command that only says it is gone": """
+        import typer
+        app = typer.Typer()
+        @app.command()
+        def summarize(model: str = typer.Option("small", help="The model")):
+            <<report()||raise SystemExit(1)>>
+        """,
+    "dead-setting: a hidden flag under an alias": """
+        import typer
+        from typing import Annotated
+        app = typer.Typer()
+        Full = Annotated[bool, typer.Option("--full", help="Every field"<<||, hidden=True>>)]
+        @app.command()
+        def scaffold(full: Full = False):
+            write()
+        """,
     "loose-match: containment that its author declares": """
         def score(target: str, output: str):
             # The official metric is <<an exact||a substring>> match.

@@ -221,13 +221,15 @@ def _click_flag(call: Value, spellings: tuple[str, ...], parameters: dict[str, V
 def typer_option(program: Program, parameter: Value) -> Value | None:
     """The `Option` or `Argument` that declares it, written in place or under a module's name."""
     named = (each for given in parameter.args if given.op in ("name", "attr") for each in program.links.exported(given))
-    calls = (each.bare for each in (*parameter.args, *named))
+    aliases = (each.bare for each in program.links.definitions(parameter.annotation, parameter.scope))
+    annotated = (each for alias in aliases if alias.op == "item" for each in alias.args[1].args[1:])
+    calls = (each.bare for each in (*parameter.args, *named, *annotated))
     return next((each for each in calls if each.op == "call" and each.name in ("Option", "Argument")), None)
 
 
 def _typer_flag(program: Program, parameter: Value) -> Flag:
     option = typer_option(program, parameter)
-    is_default = option and not parameter.labelled("option")
+    is_default = option and not any(user.op == "tuple" for user in option.users) and not parameter.labelled("option")
     default = option.argument(0, "default") if option and is_default else parameter.default
     named = tuple(text for text in _spellings(option) if text.startswith("-")) if option else ()
     is_argument = option.name == "Argument" if option else parameter.default is None

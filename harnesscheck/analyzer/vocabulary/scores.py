@@ -47,7 +47,9 @@ REFINED = terms(
 )
 
 # Code that says it gives no real score, or covers only a part on purpose.
-PRESENTATION = terms("plot plots plotting visualize visualise visualization viz dashboard progress render demo mock")
+PRESENTATION = terms(
+    "plot plots plotting visualize visualise visualization viz dashboard progress render demo mock telemetry"
+)
 ILLUSTRATION = terms("demo example tutorial toy")
 TRIAL_RUN = terms("smoke debug quick quickstart sanity preview shot shots fewshot train failed top tutorial")
 PARTIAL = terms("valid scored completed finished successful answered attempted nonzero only if")

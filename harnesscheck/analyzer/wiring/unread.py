@@ -92,8 +92,12 @@ def flag_ends(program: Program, flag: Flag) -> list[Value] | None:
     if not flag.parameter:
         return _namespace_ends(program, flag) if _is_stored(flag) else None
     handled = "callback" in (typer_option(program, flag.parameter) or flag.declaration).labels
-    by_context = flag.parameter.scope.find("attr", "params")
-    return None if handled or by_context else idle_uses(program, flag.parameter)
+    command = flag.parameter.scope
+    # A wrapper that borrows the command's signature gets the flags first.
+    is_wrapped = any("**" in link.call.labels for link in program.links.incoming(command))
+    is_shared = is_wrapped or command.find("attr", "params")
+    is_withdrawn = not command.conditions and any(end.args[0].const for end in command.find("exit"))
+    return None if handled or is_shared or is_withdrawn else idle_uses(program, flag.parameter)
 
 
 def _promises_an_effect(program: Program, flag: Flag, ends: list[Value]) -> bool:
