@@ -278,6 +278,111 @@ VACUOUS_PASS = {
         +             return False
               return all(r.ok for r in results)
     """,
+    "all of the result files": """
+          import sys, glob, json
+          def gate():
+              results = [json.load(open(p)) for p in glob.glob("results/*.json")]
+        -     return all(r["passed"] for r in results)
+        +     return bool(results) and all(r["passed"] for r in results)
+          sys.exit(0 if gate() else 1)
+    """,
+    "all of the test statuses": """
+          def is_resolved(test_results: dict) -> bool:
+        -     return all(status == "PASSED" for status in test_results.values())
+        +     return bool(test_results) and all(status == "PASSED" for status in test_results.values())
+    """,
+    "no failures among no tasks": """
+          import json, sys
+          def regression_gate(run):
+              failures = []
+              tasks = json.load(open("suite.json")).get("tasks", [])
+        +     if not tasks:
+        +         raise ValueError("empty")
+              for task in tasks:
+                  if not run(task):
+                      failures.append(task)
+              return not failures
+          sys.exit(0 if regression_gate(print) else 1)
+    """,
+    "full marks for no checks": """
+          def score(checks):
+              total = len(checks)
+              if total == 0:
+        -         return 1.0
+        +         return 0.0
+              return sum(c.passed for c in checks) / total
+    """,
+    "a status in neither list": """
+          def is_resolved(statuses, required):
+              success, failure = [], []
+              for name in required:
+                  if statuses[name] == "PASSED":
+                      success.append(name)
+        -         elif statuses[name] in ("FAILED", "ERROR"):
+        +         else:
+                      failure.append(name)
+              return len(failure) == 0
+    """,
+    "an early pass": """
+          def gate(results):
+              if not results:
+        -         return True
+        +         return False
+              return all(r.passed for r in results)
+    """,
+    "the exit status of a gate script": """
+          import json, sys
+          def main():
+              tasks = json.load(open("suite.json"))
+        +     if not tasks:
+        +         return 2
+              failed = 0
+              for t in tasks:
+                  if not run(t):
+                      failed += 1
+              return 1 if failed else 0
+          sys.exit(main())
+    """,
+    "a passed field": """
+          def evaluate(task, output):
+              results = [run(t, output) for t in task["tests"]]
+        -     return {"passed": all(results)}
+        +     return {"passed": bool(results) and all(results)}
+    """,
+    "all of the given checks": """
+          def grade(output, checks):
+        -     return all(check(output) for check in checks)
+        +     return bool(checks) and all(check(output) for check in checks)
+    """,
+    "a total of zero": """
+          def compute_score(passed, total):
+              if total == 0:
+        -         return 1.0
+        +         return 0.0
+              return passed / total
+    """,
+    "no passes and no failures": """
+          def pass_rate(statuses):
+              good, failed = [], []
+              for name, status in statuses.items():
+                  if status == Status.PASSED:
+                      good.append(name)
+                  elif status == Status.FAILED:
+                      failed.append(name)
+              total = len(good) + len(failed)
+              if total == 0:
+        -         return 1
+        +         return 0
+              return len(good) / total
+    """,
+    "a minimum in a review": """
+          def review_update(old, new):
+        -     if old and new:
+        +     if old:
+                  if len(new) < 0.3 * len(old):
+                      return Verdict(approved=False)
+              return Verdict(approved=True)
+    """,
 }
 
 FIXES = {"fail-open": FAIL_OPEN, "vacuous-pass": VACUOUS_PASS}
@@ -291,8 +396,8 @@ def without(sign, diff):
 def test_fires_before_the_fix_and_not_after(rule, form, tree):
     rules = [built_in()[each] for each in FIXES]
 
-    before = harnesscheck.review(tree({"harness.py": without("+", FIXES[rule][form])}), rules=rules)
-    after = harnesscheck.review(tree({"harness.py": without("-", FIXES[rule][form])}), rules=rules)
+    before = harnesscheck.review(tree({"gate.py": without("+", FIXES[rule][form])}), rules=rules)
+    after = harnesscheck.review(tree({"gate.py": without("-", FIXES[rule][form])}), rules=rules)
 
     assert rule in [finding.rule for finding in before.findings]
     assert (after.findings, after.coverage.skipped) == ((), ())

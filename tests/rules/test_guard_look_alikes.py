@@ -128,7 +128,30 @@ LOOK_ALIKES = {
             return passed
         """,
         "[each for each in task.results if not each.skipped]",
-        'task.get("results", [])',
+        "[check(each) for each in task.constraints]",
+    ),
+    "results that a validator always fills": (
+        """
+        def validate(text):
+            results = []
+            HOLE
+            return results
+
+        def gate(text):
+            results = validate(text)
+            return all(result.passed for result in results)
+        """,
+        "for rule in load(): results.append(rule(text))",
+        "results.append(check_size(text))",
+    ),
+    "cases that are counted first": (
+        """
+        def gate(cases, requested):
+            HOLE
+            return all(case.passed for case in cases)
+        """,
+        "pass",
+        "require(len(cases) == len(requested))",
     ),
     "a report with no assertions": (
         """

@@ -83,12 +83,20 @@ def why_empty(program: Program, collection: Value) -> Emptiness | None:
             if _is_refused_empty(step.value, collection) or _is_a_full_display(step.value):
                 found.append(Emptiness("never", step.value.at("it has items here")))
                 continue
+            if _adds_a_fixed_item(step.value):
+                found.append(Emptiness("never", step.value.at("an item is added here")))
             found += _causes(step)
             if len(starts) < 8:
                 starts += [
                     step.to(each) for each in _fed_by(step.value) if all(each is not other.value for other in starts)
                 ]
     return min(found, key=lambda each: get_args(Why).index(each.why), default=None)
+
+
+def _adds_a_fixed_item(value: Value) -> bool:
+    """An `append` outside any loop, as a validator makes for each of its own checks."""
+    is_looped = any(each.kind in ("for", "while") for each in value.conditions)
+    return value.op == "update" and value.args[1].name == "append" and not is_looped
 
 
 def _fed_by(value: Value) -> Iterator[Value]:

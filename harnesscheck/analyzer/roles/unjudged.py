@@ -10,7 +10,7 @@ from harnesscheck.analyzer.roles.emptiness import is_never_empty, population
 from harnesscheck.analyzer.roles.vacuity import Vacuity, conclusions
 from harnesscheck.analyzer.spelling import place, spell
 from harnesscheck.analyzer.values import Condition, Scope, Value
-from harnesscheck.analyzer.verdicts import is_guard, is_plain_check, polarity
+from harnesscheck.analyzer.verdicts import is_check, is_guard, is_plain_check, polarity
 from harnesscheck.analyzer.vocabulary.scores import ATTEMPT, REFERENCE, SCORING
 from harnesscheck.analyzer.vocabulary.verdicts import (
     ASSERTIONS,
@@ -52,7 +52,7 @@ def _objects_only_in(loop: Condition) -> bool:
 def floors_skipped(program: Program) -> Iterator[Vacuity]:
     """A minimum that is tested only when the value is truthy, although nothing at all is below it."""
     for scope in program.scopes_with("compare", "<", ">"):
-        if not (is_guard(program, scope) or is_plain_check(scope)):
+        if not (is_guard(program, scope) or is_check(scope)):
             continue
         for floor, gate, tested in _gated_floors(scope):
             nothing = next((each for each in ("", 0) if _would_have_failed(program, tested, each, floor)), None)

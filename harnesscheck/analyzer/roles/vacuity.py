@@ -1,5 +1,6 @@
 """Collections that are tested item by item, so that having no items is a pass."""
 
+import posixpath
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -18,13 +19,15 @@ from harnesscheck.analyzer.vocabulary.verdicts import (
     ASSERTIONS,
     CHECKLIST,
     FAILURE_COUNTS,
+    GATE_COMMAND,
     GUARD,
     OBSERVED,
     ONE_BY_CONVENTION,
     RULING,
+    SUITE,
     VOUCHING,
 )
-from harnesscheck.analyzer.vocabulary.words import last_word, mentions
+from harnesscheck.analyzer.vocabulary.words import last_word, mentions, words
 from harnesscheck.types.findings import Evidence
 
 
@@ -118,10 +121,12 @@ def _pass_without(program: Program, collection: Value, use: Value) -> Vacuity | 
     about_results = is_evidence(collection) or _reads_verdicts(use)
     found = conclusions(program, what_if(program, items, ()))
     outcome = next((each for each in found if _asserts(program, each, about_results) and _rests_on(each, use)), None)
-    cause = _shown_empty(program, items, use, outcome) if outcome else None
-    if outcome is None or cause is None:
+    if outcome is None:
         return None
-    steps = [use.at("nothing is examined here"), *outcome.evidence(), cause]
+    cause = _shown_empty(program, items, use, outcome)
+    if cause is None and not _is_an_open_gate(program, collection, use, outcome):
+        return None
+    steps = [use.at("nothing is examined here"), *outcome.evidence(), *([cause] if cause else [])]
     return Vacuity(items.scope, f"`{spell(items)}` is empty", outcome.says, steps)
 
 
@@ -138,6 +143,47 @@ def _shown_empty(program: Program, items: Value, use: Value, outcome: Outcome) -
         case _:
             is_shown = False
     return cause.place if cause and is_shown else None
+
+
+def _is_an_open_gate(program: Program, collection: Value, use: Value, outcome: Outcome) -> bool:
+    """The verdict is only that each result or task passed, and nothing requires that there is one."""
+    items = population(collection)
+    looped = collection.bare.args[1] if collection.bare.op == "comp" else collection
+    asks_for_passes = _reads_verdicts(use) or use.name == "all" or is_guard(program, use.scope)
+    if not (is_run_or_suite(looped) and asks_for_passes and is_final_verdict(program, outcome)):
+        return False
+    return not _is_counted_before(looped, use) and may_be_empty(program, items)
+
+
+def _is_counted_before(items: Value, use: Value) -> bool:
+    """`require(len(cases) == len(requested))`."""
+    lengths = (each for each in use.scope.find("call", "len") if spell(each.args[-1]) == spell(items))
+    return any(user.op == "compare" and user.line < use.line for each in lengths for user in each.users)
+
+
+def is_run_or_suite(items: Value) -> bool:
+    """Whether it is named as a run's results, or as the tasks or checks to run."""
+    if any(each.lookup and not mentions(name_of(each), OBSERVED | SUITE) for each in sources(items)):
+        return False  # a task may declare no `constraints`
+    names = (name_of(each) for each in sources(items))
+    return any(name == "checks" or (last_word(name) in OBSERVED | SUITE and not name.isupper()) for name in names)
+
+
+def may_be_empty(program: Program, items: Value) -> bool:
+    cause = why_empty(program, items)
+    return not (cause and cause.why == "never") and all(each.name != "range" for each in sources(items))
+
+
+def is_final_verdict(program: Program, outcome: Outcome) -> bool:
+    """Whether it is what a gate or a grader answers: `gate`, `is_resolved`, or the exit status of a gate script."""
+    end = outcome.skipped or outcome.effect.value
+    says_passed = bool(polarity(end.scope.name)) and mentions(end.scope.name, SUCCESS)
+    if _is_an_exit(outcome) and mentions(posixpath.basename(end.scope.path), GATE_COMMAND):
+        return True
+    if _is_an_assertion(outcome.name) and (is_scorer(end.scope) or words(end.scope.name)[:1] == ("evaluate",)):
+        return True
+    is_answer = end.op in ("return", "exit") or _is_an_assertion(outcome.name)
+    return is_answer and (says_passed or is_guard(program, end.scope))
 
 
 def _left_to_the_user(program: Program, checks: Value) -> Value | None:

@@ -94,6 +94,8 @@ OBSERVED = terms(
 )
 # Exceptions by which a guard says no.
 REFUSALS = ("PermissionError", "Forbidden", "Unauthorized", "AuthorizationError", "AccessDenied")
+# What a gate runs.
+SUITE = terms("tasks tests cases testcases suite")
 # Counts in a test report: of what went wrong.
 FAILURE_COUNTS = terms("failed failures fails fail")
 # Parts of a score that are taken to be 1 when there is nothing to count.

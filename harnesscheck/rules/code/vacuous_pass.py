@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from harnesscheck.analyzer.program import Program
-from harnesscheck.analyzer.roles.empty_totals import full_marks
+from harnesscheck.analyzer.roles.empty_totals import early_passes, full_marks
+from harnesscheck.analyzer.roles.uncounted_statuses import statuses_in_neither_list
 from harnesscheck.analyzer.roles.unjudged import (
     empty_answers,
     every_item_skipped,
@@ -19,7 +20,9 @@ from harnesscheck.types.findings import Finding, distinct, limit
 
 # Where several forms fit one function, the first of them is reported.
 _FORMS = (
+    statuses_in_neither_list,
     full_marks,
+    early_passes,
     passes_on_no_items,
     every_item_skipped,
     floors_skipped,
