@@ -1,5 +1,6 @@
 """The whole program, and the memo that its questions share."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cached_property, wraps
 from operator import attrgetter
@@ -10,6 +11,7 @@ from harnesscheck.analyzer.link.calls import Links
 from harnesscheck.analyzer.link.imports import Importer
 from harnesscheck.analyzer.link.in_use import admit_imported
 from harnesscheck.analyzer.values import Branch, Condition, Module, Op, Scope, Value
+from harnesscheck.analyzer.vocabulary.words import words
 from harnesscheck.sources.snapshot import Snapshot
 from harnesscheck.types.claims import Roles
 
@@ -37,6 +39,7 @@ class Program:
         self.unread: dict[str, str] = {}  # path -> reason; any reader may add to it
         self.cut_short: set[str] = set()  # the functions where a question ran out of effort
         self.answers: dict[object, Any] = {}
+        self._by_word: dict[str, dict[str, list[str]]] = {}
 
     @cached_property
     def code(self) -> Codebase:
@@ -72,6 +75,28 @@ class Program:
     def names(self, op: Op | Literal["label"]) -> Iterable[str]:
         """The names that values of that op have, to choose from before calling `find`."""
         return self.code.index(op).keys()
+
+    def names_with(self, op: Op | Literal["label"], vocabulary: Iterable[str]) -> list[str]:
+        """Those of `names(op)` that have one of these words. Far quicker than testing each. Sentences are left out."""
+        if op not in self._by_word:
+            by_word = self._by_word[op] = defaultdict(list)
+            for name in self.names(op):
+                for word in words(name) if " " not in name.strip() else ():
+                    by_word[word].append(name)
+        return sorted({name for word in vocabulary for name in self._by_word[op].get(word, ())})
+
+    def scopes_named(self, vocabulary: Iterable[str]) -> list[Scope]:
+        """The functions and classes whose own name has one of these words, in the order of `scopes`."""
+        found = {number for word in vocabulary for number in self._scopes_by_word.get(word, ())}
+        return [self.scopes[number] for number in sorted(found)]
+
+    @cached_property
+    def _scopes_by_word(self) -> dict[str, list[int]]:
+        by_word = defaultdict(list)
+        for number, scope in enumerate(self.scopes):
+            for word in words(scope.name):
+                by_word[word].append(number)
+        return by_word
 
     def conditions(self, kind: Branch) -> Iterator[Condition]:
         for scope in self.scopes_with("condition", kind):

@@ -7,11 +7,15 @@ from harnesscheck.analyzer.flow.constants import TRUTHY, Known, Record, Symbol, 
 from harnesscheck.analyzer.program import Program, once, once_each
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.vocabulary import verdicts as vocabulary
-from harnesscheck.analyzer.vocabulary.scores import SCORING, is_score_name
+from harnesscheck.analyzer.vocabulary.scores import SCORE_WORDS, SCORING, is_score_name
 from harnesscheck.analyzer.vocabulary.words import mentions, terms, words
 
 _GOOD = vocabulary.CONCLUSIVE | vocabulary.FAVOURABLE
 _BAD = vocabulary.DAMNING | vocabulary.UNFAVOURABLE
+# A name that has a polarity has one of the first, and a check's name has one of the second.
+VERDICT_WORDS = _GOOD | _BAD
+CHECK_WORDS = vocabulary.GUARD | vocabulary.CHECK | {"run", "call"}
+CONCLUDING_WORDS = vocabulary.CONCLUSIVE | vocabulary.DAMNING | {"verdict", "decision"}
 _ROUNDS = {"first", "second", "third", "final", "forward", "backward", "single", "multi", "one", "two", "per"}
 _NEGATING = {"no", "not", "non"}
 _NOT_VERDICTS = terms("allow ignore skip include require max min num n on show raise use linear logistic")
@@ -25,7 +29,9 @@ def polarity(name: str) -> bool | None:
     if not parts or parts[0] in _NOT_VERDICTS or (parts[-1] == "pass" and not _ROUNDS.isdisjoint(parts)):
         return None
     word = (
-        parts[1] if parts[0] in ("is", "has", "was") and len(parts) > 1 and parts[-1] not in _GOOD | _BAD else parts[-1]
+        parts[1]
+        if parts[0] in ("is", "has", "was") and len(parts) > 1 and parts[-1] not in VERDICT_WORDS
+        else parts[-1]
     )
     word = parts[0] if parts[0] == "passes" else word
     if word not in _GOOD and word not in _BAD:
@@ -224,11 +230,7 @@ _COMPUTED_VERDICTS = ("compare", "not", "and", "or", "choice", "merge", "update"
 def is_conclusive(name: str) -> bool:
     """Whether the name alone shows that it holds a check's verdict."""
     last = words(name)[-1:]
-    return (
-        bool(last)
-        and (last[0] != "pass" or polarity(name) is not None)
-        and (last[0] in vocabulary.CONCLUSIVE | vocabulary.DAMNING or last[0] in ("verdict", "decision"))
-    )
+    return bool(last) and (last[0] != "pass" or polarity(name) is not None) and last[0] in CONCLUDING_WORDS
 
 
 @once
@@ -237,19 +239,21 @@ def near_verdicts(program: Program) -> set[Scope]:
     by_name: dict[str, list[Scope]] = {}
     for scope in program.scopes:
         by_name.setdefault(scope.name, []).append(scope)
-    named = [name for name in by_name if name == "main" or mentions(name, _TELLING) or is_score_name(name)]
+    worded = dict.fromkeys(scope.name for scope in program.scopes_named({*_TELLING, *SCORE_WORDS, "main"}))
+    named = [name for name in worded if name == "main" or mentions(name, _TELLING) or is_score_name(name)]
     near = {scope for name in named for scope in by_name[name]}
     near.update(scope for scope in program.scopes if scope.return_annotation == "bool")
     near.update(
         scope for name in ("run", "__call__") for scope in by_name.get(name, ()) if is_check(scope) or is_scorer(scope)
     )
-    if members := [name for name in program.names("attr") if name.isupper() and name.lower() in vocabulary.PASSING]:
+    if members := [word.upper() for word in vocabulary.PASSING if word.upper() in program.names("attr")]:
         near.update(program.scopes_with("attr", *members))
     if checks := [name for name in named if words(name)[0] in vocabulary.FIRST_WORD_OF_A_CHECK]:
         near.update(program.scopes_with("call", *checks))
     for op in ("bind", "label", "setattr", "setitem"):
-        if names := [name for name in program.names(op) if is_conclusive(name) or name in _ASSERTING]:
-            near.update(program.scopes_with(op, *names))
+        near.update(
+            program.scopes_with(op, *_ASSERTING, *filter(is_conclusive, program.names_with(op, CONCLUDING_WORDS)))
+        )
     callers = {
         name: scopes
         for name, scopes in program.code.index("call").items()

@@ -1,8 +1,6 @@
 """Files that are named as tests or as retired, and that the harness imports all the same."""
 
-import re
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import PurePosixPath
 
 from harnesscheck.analyzer.codebase import Codebase
@@ -10,9 +8,6 @@ from harnesscheck.analyzer.link.imports import Importer
 from harnesscheck.analyzer.values import Module
 from harnesscheck.sources.layout import may_be_in_use
 from harnesscheck.sources.snapshot import Snapshot
-from harnesscheck.types.errors import UnreadableError
-
-_IMPORT_LINE = re.compile(rb"\n[ \t]*(?:from|import) .*")
 
 
 def admit_imported(code: Codebase, snapshot: Snapshot) -> None:
@@ -22,19 +17,15 @@ def admit_imported(code: Codebase, snapshot: Snapshot) -> None:
         return
     importer = Importer(code, snapshot)
     names = {path.parent.name if path.stem == "__init__" else path.stem for path in map(PurePosixPath, aside)}
-    importing = [module for module in code.modules if names & _imported_words(snapshot, module)]
+    importing = [module for module in code.modules if names & _imported_words(module)]
     while used := aside & {path for module in importing for path in _imported_files(importer, module)}:
         aside -= used
         importing = code.admit(sorted(used))
 
 
-def _imported_words(snapshot: Snapshot, module: Module) -> set[str]:
-    """Spares unpacking the modules that cannot import one."""
-    words = set(module.index.get("import", ()))
-    with suppress(UnreadableError):
-        lines = b" ".join(_IMPORT_LINE.findall(b"\n" + snapshot.read(module.path)))
-        words.update(re.findall(r"\w+", lines.decode(errors="replace")))
-    return words
+def _imported_words(module: Module) -> set[str]:
+    """Spares unpacking the modules that cannot import one. An import is labelled with its dotted module."""
+    return {*module.index.get("import", ()), *".".join(module.index.get("label", ())).split(".")}
 
 
 def _imported_files(importer: Importer, module: Module) -> Iterator[str]:

@@ -51,7 +51,12 @@ def caches(program: Program) -> Iterator[Cache]:
         if (cache := next(found, None)) and _is_result(program, cache):
             yield replace(cache, is_callers=not _is_named_here(program, cache))
     yield from _images(program)
-    named = [name for op in ("attr", "name", "call") for name in program.names(op) if _says_cache(name)]
+    named = [
+        name
+        for op in ("attr", "name", "call")
+        for name in program.names_with(op, vocabulary.CACHE)
+        if _says_cache(name)
+    ]
     scopes = [scope for op in ("attr", "name", "call") for scope in program.scopes_with(op, *named)] if named else []
     testing = program.scopes_with("compare", "in", "not in")
     looking = {*testing, *program.scopes_with("call", "get"), *program.scopes_with("name", "KeyError")}

@@ -10,7 +10,7 @@ from harnesscheck.analyzer.flow.steps import insertion
 from harnesscheck.analyzer.libraries import EXIT_STATUS_FIELDS
 from harnesscheck.analyzer.program import Program, once
 from harnesscheck.analyzer.values import Module, Scope, Value
-from harnesscheck.analyzer.verdicts import is_guard, is_plain_check, polarity
+from harnesscheck.analyzer.verdicts import VERDICT_WORDS, is_guard, is_plain_check, polarity
 from harnesscheck.analyzer.vocabulary.guarding import ADOPTING, APPLYING, CHECKS, PERMITTING, PROBING, REVIEWS, VALIDITY
 from harnesscheck.analyzer.vocabulary.scores import is_score_name
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions, words
@@ -21,7 +21,8 @@ _MOST_HELPERS = 12
 @once
 def returning_checks(program: Program) -> dict[Scope, Value]:
     """Each with a return that can say that it failed."""
-    named = (each for each in program.scopes if each.kind == "function" and not each.decorated("property"))
+    worded = program.scopes_named(CHECKS | REVIEWS | VERDICT_WORDS | {"run"})
+    named = (each for each in worded if each.kind == "function" and not each.decorated("property"))
     checks = (each for each in named if _is_named_check(each))
     failing = ((each, next(filter(_can_fail, each.returns), None)) for each in checks)
     return {each: end for each, end in failing if end and not _fails_otherwise(program, each)}
@@ -121,7 +122,9 @@ def _is_mentioned(program: Program, function: Scope) -> bool:
 
 def returning_steps(program: Program) -> dict[Scope, Value]:
     """Functions that apply a change and say by returning whether that worked, each with such a return."""
-    named = (each for each in program.scopes if each.kind == "function" and APPLYING & set(words(each.name)[:1]))
+    named = (
+        each for each in program.scopes_named(APPLYING) if each.kind == "function" and words(each.name)[0] in APPLYING
+    )
     return {each: end for each in named for end in each.returns if _reports_a_status(end)}
 
 
@@ -150,7 +153,7 @@ class SideVerdict(Struct, frozen=True, eq=False):
 
 def side_verdicts(program: Program) -> Iterator[SideVerdict]:
     """A check's verdict that is returned beside a score, has no part in it, and is acted on by no caller."""
-    labels = [name for name in program.names("label") if last_word(name) in VALIDITY]
+    labels = [name for name in program.names_with("label", VALIDITY) if last_word(name) in VALIDITY]
     for function in program.scopes_with("label", *labels) if labels else ():
         for result in returned_dictionaries(function):
             entries = result.keywords

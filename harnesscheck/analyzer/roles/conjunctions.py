@@ -7,7 +7,7 @@ from msgspec import Struct
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.spelling import name_of, spell
 from harnesscheck.analyzer.values import Scope, Value
-from harnesscheck.analyzer.verdicts import polarity
+from harnesscheck.analyzer.verdicts import VERDICT_WORDS, polarity
 from harnesscheck.analyzer.vocabulary.words import words
 
 
@@ -20,7 +20,9 @@ class Weaker(Struct, frozen=True, eq=False):
 
 def weaker_verdicts(program: Program) -> Iterator[Weaker]:
     """One result passes on a comparison with a bar; another needs that comparison and a further verdict."""
-    names = sorted(name for name in program.names("label") if polarity(name) or "met" in words(name))
+    names = sorted(
+        name for name in program.names_with("label", VERDICT_WORDS | {"met"}) if polarity(name) or "met" in words(name)
+    )
     for function in program.scopes_with("label", *names) if names else ():
         for field, given in _verdicts_set(function, names).items():
             comparisons = [each for each, _ in given if each.bare.op == "compare"]

@@ -8,7 +8,7 @@ from msgspec import Struct
 from harnesscheck.analyzer.flow.steps import Step, insertion
 from harnesscheck.analyzer.flow.upstream import kept, upstream
 from harnesscheck.analyzer.libraries import EXIT_STATUS_FIELDS
-from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.program import Program, once_each
 from harnesscheck.analyzer.spelling import spell
 from harnesscheck.analyzer.values import Condition, Value
 from harnesscheck.analyzer.vocabulary.words import mentions, terms
@@ -62,6 +62,7 @@ def _is_a_full_display(value: Value) -> bool:
     return value.op in ("list", "tuple", "set", "dict") and bool(value.args)
 
 
+@once_each
 def why_empty(program: Program, collection: Value) -> Emptiness | None:
     """The most telling way for it to be empty, where nothing on the way from there looks at its size.
 

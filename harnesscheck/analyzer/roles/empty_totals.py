@@ -49,7 +49,8 @@ def _is_the_share_passed(ratio: Value, total: Value) -> bool:
 
 def early_passes(program: Program) -> Iterator[Vacuity]:
     """`if not results: return True`, in a gate that says nothing of it."""
-    names = [name for op in ("bind", "param") for name in program.names(op) if last_word(name) in OBSERVED | SUITE]
+    nouns = OBSERVED | SUITE
+    names = [name for op in ("bind", "param") for name in program.names_with(op, nouns) if last_word(name) in nouns]
     holding = (scope for op in ("bind", "param") if names for scope in program.scopes_with(op, *names))
     for scope in dict.fromkeys(holding):
         if not (mentions(scope.name, GUARD) or polarity(scope.name)):

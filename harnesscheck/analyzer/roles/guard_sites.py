@@ -7,6 +7,9 @@ from harnesscheck.analyzer.libraries import EXIT_STATUS_FIELDS
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.values import Op, Scope
 from harnesscheck.analyzer.verdicts import (
+    CHECK_WORDS,
+    CONCLUDING_WORDS,
+    VERDICT_WORDS,
     is_check,
     is_conclusive,
     is_guard,
@@ -15,14 +18,22 @@ from harnesscheck.analyzer.verdicts import (
     polarity,
     word_verdict,
 )
-from harnesscheck.analyzer.vocabulary.scores import is_score_name
+from harnesscheck.analyzer.vocabulary.scores import SCORE_WORDS, is_score_name
 from harnesscheck.analyzer.vocabulary.verdicts import (
     CHECKER,
     DISTANCE,
+    FAILING,
+    PASSING,
     RULING,
     VOUCHING,
 )
-from harnesscheck.analyzer.vocabulary.words import last_word, mentions, terms
+from harnesscheck.analyzer.vocabulary.words import last_word, mentions, terms, words
+
+_NAMING: tuple[Op, ...] = ("bind", "param", "attr", "call")
+_LONGEST_WORD = 40
+_KEYS = DISTANCE | RULING
+_KEY_WORDS = _KEYS | VERDICT_WORDS | SCORE_WORDS | {words(name)[0] for name in EXIT_STATUS_FIELDS}
+_ALLOWING = terms("allow allowed allowlist whitelist permitted")
 
 
 def scopes_for(program: Program, kind: Kind) -> list[Scope]:
@@ -34,8 +45,8 @@ def scopes_for(program: Program, kind: Kind) -> list[Scope]:
     def guards(scopes: list[Scope]) -> list[Scope]:
         return [scope for scope in scopes if is_guard(program, scope)]
 
-    def naming(op: Op, is_telling: Callable[[str], object]) -> list[Scope]:
-        names = [name for name in program.names(op) if len(name) < _LONGEST_WORD and is_telling(name)]
+    def naming(op: Op, sieve: frozenset[str], is_telling: Callable[[str], object]) -> list[Scope]:
+        names = [name for name in program.names_with(op, sieve) if len(name) < _LONGEST_WORD and is_telling(name)]
         return program.scopes_with(op, *names) if names else []
 
     match kind:
@@ -48,32 +59,24 @@ def scopes_for(program: Program, kind: Kind) -> list[Scope]:
         case "no match":
             return near(program.scopes_with("call", "group", "groups"))
         case "unrecognised":
-            return near(naming("const", lambda word: word_verdict(word) is not None))
+            return near(naming("const", PASSING | FAILING, lambda word: word_verdict(word) is not None))
         case "unknown kind":
             return guards(program.scopes_with("compare", "=="))
         case "unmeasured":
             return guards(program.scopes_with("compare", "in", "not in", "is", "is not", "=="))
         case "unavailable":
-            return [scope for scope in program.scopes if is_check(scope) or mentions(scope.name, VOUCHING)]
+            return [
+                each
+                for each in program.scopes_named(CHECK_WORDS | VOUCHING)
+                if is_check(each) or mentions(each.name, VOUCHING)
+            ]
         case "no key":
-            return naming("const", _is_a_telling_key)
-    named = (scope for op in _NAMING for scope in naming(op, is_checker))
-    concluding = naming("bind", is_conclusive)
-    allowing = (scope for scope in program.scopes if mentions(scope.name, _ALLOWING))
+            return naming("const", _KEY_WORDS, _is_a_telling_key)
+    named = (scope for op in _NAMING for scope in naming(op, CHECKER, is_checker))
+    concluding = naming("bind", CONCLUDING_WORDS, is_conclusive)
+    allowing = program.scopes_named(_ALLOWING)
     tested = set(program.scopes_with("compare", "is", "is not"))
     return [each for each in dict.fromkeys([*named, *concluding, *allowing]) if each in tested]
-
-
-_NAMING: tuple[Op, ...] = ("bind", "param", "attr", "call")
-
-
-_LONGEST_WORD = 40
-
-
-_KEYS = DISTANCE | RULING
-
-
-_ALLOWING = terms("allow allowed allowlist whitelist permitted")
 
 
 def _is_a_telling_key(key: str) -> bool:

@@ -27,7 +27,7 @@ def asking_calls(program: Program) -> dict[Value, None]:
         wrappers = (each for each in dict.fromkeys(call.scope for call in layer) if not _is_agent(each))
         layer = [link.call for each in wrappers for link in program.links.incoming(each) if link.call not in found]
         found |= dict.fromkeys(layer)
-    named = [name for name in program.names("call") if _is_asking_name(name)]
+    named = [name for name in program.names_with("call", vocabulary.ASKED | {"completion"}) if _is_asking_name(name)]
     by_name = program.find("call", *named) if named else ()
     # A `judge` that resolves to code with no model in it compares answers itself.
     return found | dict.fromkeys(each for each in by_name if each.name != "judge" or not _is_own_code(program, each))

@@ -1,7 +1,7 @@
 """Verdicts that are reached, and then lost on the way to the outcome."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Iterator
 from posixpath import basename
 
 from msgspec import Struct
@@ -13,7 +13,7 @@ from harnesscheck.analyzer.roles.checks import returning_checks
 from harnesscheck.analyzer.roles.statuses import is_discarded
 from harnesscheck.analyzer.spelling import spell
 from harnesscheck.analyzer.values import Condition, Value
-from harnesscheck.analyzer.verdicts import is_check, polarity
+from harnesscheck.analyzer.verdicts import VERDICT_WORDS, is_check, polarity
 from harnesscheck.analyzer.vocabulary.guarding import ADOPTING, GOING_ON
 from harnesscheck.analyzer.vocabulary.verdicts import GATE_COMMAND
 from harnesscheck.analyzer.vocabulary.words import mentions, words
@@ -34,8 +34,12 @@ def lost_verdicts(program: Program) -> Iterator[Lost]:
         yield from find(program)
 
 
-def _verdict_variables(program: Program, also: Container[str] = ()) -> Iterator[Value]:
-    names = [name for name in program.names("bind") if polarity(name) is not None or name in also]
+def _verdict_variables(program: Program, also: Collection[str] = ()) -> Iterator[Value]:
+    names = [
+        name
+        for name in program.names_with("bind", {*VERDICT_WORDS, *also})
+        if polarity(name) is not None or name in also
+    ]
     return (each for each in program.find("bind", *names) if names and not each.labels and each.scope.kind != "class")
 
 
@@ -146,7 +150,7 @@ def _success_after(test: Value) -> Value | None:
 
 def _never_raised(program: Program) -> Iterator[Lost]:
     """An exception without its `raise`, or a check's comparison without its `assert`."""
-    names = [name for name in program.names("call") if _EXCEPTION.fullmatch(name)]
+    names = [name for name in program.names_with("call", ("error", "exception", "exit")) if _EXCEPTION.fullmatch(name)]
     for call in program.find("call", *names) if names else ():
         if not call.users and call.when and call.when.kind in ("if", "unless"):
             yield Lost(call, "is not raised", f"makes a `{call.name}` and does not raise it")

@@ -7,7 +7,7 @@ from msgspec import Struct
 from harnesscheck.analyzer.flow.steps import ANY, Calls, Step, insertion
 from harnesscheck.analyzer.flow.upstream import upstream
 from harnesscheck.analyzer.libraries import LISTINGS
-from harnesscheck.analyzer.program import Program, once
+from harnesscheck.analyzer.program import Program, once, once_each
 from harnesscheck.analyzer.roles.absences import NULL_TESTS
 from harnesscheck.analyzer.roles.scores import score_reached
 from harnesscheck.analyzer.roles.summands import is_mark, summands
@@ -180,6 +180,7 @@ def _names_of_total(total: Value) -> Iterator[str]:
             return
 
 
+@once_each
 def admissions(program: Program, mean: Mean) -> list[list[Admission]]:
     """How items come to count in the divisor: first for the population, then for each collection that it is from."""
     found = [

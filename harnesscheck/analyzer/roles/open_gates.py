@@ -13,6 +13,7 @@ from harnesscheck.analyzer.roles.guard_sites import is_checker
 from harnesscheck.analyzer.spelling import name_of, spell
 from harnesscheck.analyzer.values import Condition, Scope, Value
 from harnesscheck.analyzer.verdicts import (
+    VERDICT_WORDS,
     is_conclusive,
     is_guard,
     is_plain_check,
@@ -21,7 +22,7 @@ from harnesscheck.analyzer.verdicts import (
     reads_both_ways,
 )
 from harnesscheck.analyzer.vocabulary.roles import CONFIG
-from harnesscheck.analyzer.vocabulary.verdicts import GATE, GUARD, MACHINERY, REFUSALS, VOUCHING
+from harnesscheck.analyzer.vocabulary.verdicts import FIRST_WORD_OF_A_CHECK, GATE, GUARD, MACHINERY, REFUSALS, VOUCHING
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions, terms, words
 
 
@@ -45,8 +46,10 @@ def is_gate(program: Program, function: Scope) -> bool:
 
 def _gates(program: Program) -> list[Scope]:
     """With the functions that say no by refusing."""
+    vocabulary = GATE | GUARD | VOUCHING | VERDICT_WORDS | FIRST_WORD_OF_A_CHECK | {"main"}
+    named = [*program.scopes_named(vocabulary), *(module.top for module in program.modules)]
     refusing = program.scopes_with("raise", *REFUSALS)
-    return [*dict.fromkeys([*(scope for scope in program.scopes if is_gate(program, scope)), *refusing])]
+    return [*dict.fromkeys([*(scope for scope in named if is_gate(program, scope)), *refusing])]
 
 
 def open_gates(program: Program) -> Iterator[tuple[Fallback, Outcome]]:

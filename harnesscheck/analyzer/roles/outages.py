@@ -78,7 +78,9 @@ def outages(program: Program) -> Iterator[Outage]:
     """An arm may come more than once, with its most telling description first."""
     for call in asking_calls(program):
         yield from _of_model(call)
-    errors = {op: [name for name in program.names(op) if _is_service_error(name)] for op in _NAMING}
+    errors = {
+        op: [name for name in program.names_with(op, vocabulary.SERVICE) if _is_service_error(name)] for op in _NAMING
+    }
     naming = {scope for op in _NAMING if errors[op] for scope in program.scopes_with(op, *errors[op])}
     naming.update(program.scopes_with("call", *sorted(vocabulary.GRADING)))
     for scope in program.scopes_with("condition", "except"):

@@ -22,7 +22,7 @@ class Unrestrained(Struct, frozen=True, eq=False):
 
 def unrestrained_calls(program: Program) -> Iterator[Unrestrained]:
     """A setting such as `--dry-run` holds back one call of a helper, and not another in the same function."""
-    names = [name for name in program.names("label") if mentions(name, RESTRAINING) or mentions(name, OUTWARD)]
+    names = program.names_with("label", RESTRAINING | OUTWARD)
     for parameter in program.find("param", *names) if names else ():
         effect = _effect_held_back(parameter)
         links = program.links.incoming(parameter.scope) if effect else []
@@ -70,7 +70,9 @@ class Unvalidated(Struct, frozen=True, eq=False):
 
 def unvalidated_arguments(program: Program) -> Iterator[Unvalidated]:
     """Most of a file's or a class's functions validate an argument before they hand it to a helper. These do not."""
-    named = (each for each in program.scopes if each.kind == "function" and REFUSING & set(words(each.name)[:1]))
+    named = (
+        each for each in program.scopes_named(REFUSING) if each.kind == "function" and words(each.name)[0] in REFUSING
+    )
     for guard in (each for each in named if each.find("raise")):
         for (helper, name), checks in _guarded_helpers(program, guard).items():
             if len(checks) < 2 or helper.find("call", guard.name) or helper.find("raise"):

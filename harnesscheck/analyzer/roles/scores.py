@@ -7,7 +7,7 @@ from harnesscheck.analyzer.flow.constants import FALSY, TRUTHY, Record, truth
 from harnesscheck.analyzer.flow.downstream import downstream
 from harnesscheck.analyzer.flow.steps import Calls, Step, key_of
 from harnesscheck.analyzer.flow.what_if import Effect, what_if_test
-from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.program import Program, once_each
 from harnesscheck.analyzer.spelling import name_of, names_given
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.verdicts import is_named_guard, polarity, verdict_returned, verdict_under
@@ -144,9 +144,10 @@ def is_presentation(scope: Scope) -> bool:
     return mentions(f"{scope.path} {scope.qualified_name}", PRESENTATION)
 
 
-def comparison_of(program: Program, score: Value, calls: Calls = ()) -> Value | None:
+@once_each
+def comparison_of(program: Program, score: Value) -> Value | None:
     """The nearest test that holds the score against a threshold or another score, and decides something by it."""
-    for step in downstream(program, score, calls=calls, derived=False, effort=_NEARBY):
+    for step in downstream(program, score, derived=False, effort=_NEARBY):
         for test in step.value.users if not step.keys else ():
             if test.op == "compare" and test.name in ORDERINGS and _is_contest(test) and _decides(test):
                 return test

@@ -24,7 +24,7 @@ class Unscreened(Struct, frozen=True, eq=False):
 
 def unscreened_effects(program: Program) -> Iterator[Unscreened]:
     """The two take a parameter of one name to the same kind of effect."""
-    named = (each for each in program.scopes if each.kind == "function" and mentions(each.name, SCREENING | PERMITTING))
+    named = (each for each in program.scopes_named(SCREENING | PERMITTING) if each.kind == "function")
     for function in filter(_decides_permission, named):
         for guard in (link.call for link in program.links.incoming(function)):
             for parameter in (each for each in guard.positional if each.op == "param" and not each.is_self):

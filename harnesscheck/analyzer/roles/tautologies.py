@@ -11,7 +11,7 @@ from harnesscheck.analyzer.link.names import Bound
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.spelling import name_of, place, spell
 from harnesscheck.analyzer.values import Scope, Value
-from harnesscheck.analyzer.verdicts import is_check, polarity, word_verdict
+from harnesscheck.analyzer.verdicts import CHECK_WORDS, VERDICT_WORDS, is_check, polarity, word_verdict
 from harnesscheck.analyzer.vocabulary.guarding import CONTRASTS, SCREENING
 from harnesscheck.analyzer.vocabulary.words import mentions, words
 from harnesscheck.types.findings import Evidence
@@ -124,17 +124,18 @@ def _true_processes(program: Program) -> Iterator[Tautology]:
 def _unawaited_checks(program: Program) -> Iterator[Tautology]:
     checks = (
         each
-        for each in program.scopes
+        for each in program.scopes_named(CHECK_WORDS | VERDICT_WORDS | SCREENING)
         if is_check(each) or polarity(each.name) is not None or mentions(each.name, SCREENING)
     )
-    for check in (each for each in checks if each.kind == "function" and not each.decorators):
+    for check in (each for each in checks if each.is_async and not each.decorators):
         for call in (link.call for link in program.links.incoming(check) if link.direct):
-            if (not call.users or is_only_tested(call)) and check.is_async and not call.is_awaited:
+            if (not call.users or is_only_tested(call)) and not call.is_awaited:
                 yield Tautology(call, f"`{check.name}` is not awaited, so it never runs", (check.at("a coroutine"),))
 
 
 def _uncalled_methods(program: Program) -> Iterator[Tautology]:
-    names = {each.name for each in program.scopes if each.owner and not each.decorators and _is_predicate(each)}
+    worded = program.scopes_named(CHECK_WORDS | VERDICT_WORDS)
+    names = {each.name for each in worded if each.owner and not each.decorators and _is_predicate(each)}
     for read in program.find("attr", *sorted(names)) if names else ():
         targets = program.links.denotes(read) if is_only_tested(read) else ()
         if len(targets) == 1 and isinstance(targets[0], Bound) and not targets[0].method.decorators:
@@ -172,7 +173,7 @@ def _first_read(value: Value) -> int:
 
 def _twin_arguments(program: Program) -> Iterator[Tautology]:
     """`before` and `after` always get one value, and a check then sets them against each other."""
-    sides = sorted(name for name in program.names("label") if mentions(name, _SIDES))
+    sides = program.names_with("label", _SIDES)
     pairs: dict[tuple[str, str], list[Value]] = {}
     for scope in program.scopes_with("label", *sides) if sides else ():
         for holder in (each for each in (*scope.find("dict"), *scope.find("call")) if each.labels):

@@ -17,7 +17,7 @@ _FAILURES = FAILURE_COUNTS | {"failure"}
 
 def statuses_in_neither_list(program: Program) -> Iterator[Vacuity]:
     """Items are sorted into passes and failures with no `else`, and having no failures is a pass."""
-    names = [name for name in program.names("bind") if mentions(name, _FAILURES)]
+    names = program.names_with("bind", _FAILURES)
     for scope in program.scopes_with("bind", *names) if names else ():
         for arm in scope.conditions:
             failures = _failures_recorded(arm)

@@ -158,7 +158,7 @@ def _is_tested(text: Value) -> bool:
 
 def expectations_with_no_items(program: Program) -> Iterator[Vacuity]:
     """An expectation is declared, and is compared only with each thing observed."""
-    names = [name for name in program.names("label") if last_word(name) in ASSERTIONS]
+    names = [name for name in program.names_with("label", ASSERTIONS) if last_word(name) in ASSERTIONS]
     for scope in program.scopes_with("label", *names) if names else ():
         end = scope.returns[-1] if scope.returns else None
         verdict = next((key for key in end.args[0].bare.keywords if key in names), "") if end else ""

@@ -13,8 +13,16 @@ from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.emptiness import is_never_empty, population, sources, why_empty
 from harnesscheck.analyzer.spelling import name_of, spell
 from harnesscheck.analyzer.values import Condition, Scope, Value
-from harnesscheck.analyzer.verdicts import is_check, is_guard, is_scorer, polarity, word_verdict
-from harnesscheck.analyzer.vocabulary.scores import SUCCESS, is_score_name
+from harnesscheck.analyzer.verdicts import (
+    CHECK_WORDS,
+    VERDICT_WORDS,
+    is_check,
+    is_guard,
+    is_scorer,
+    polarity,
+    word_verdict,
+)
+from harnesscheck.analyzer.vocabulary.scores import SCORE_WORDS, SUCCESS, is_score_name
 from harnesscheck.analyzer.vocabulary.verdicts import (
     ASSERTIONS,
     CHECKLIST,
@@ -29,6 +37,8 @@ from harnesscheck.analyzer.vocabulary.verdicts import (
 )
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions, words
 from harnesscheck.types.findings import Evidence
+
+_SCOPE_WORDS = CHECK_WORDS | VERDICT_WORDS | SCORE_WORDS | VOUCHING | RULING | {"main", "evaluate", "judge"}
 
 
 class Vacuity(Struct, frozen=True, eq=False):
@@ -57,9 +67,10 @@ def _concluding(program: Program) -> list[Scope]:
     found = set(program.scopes_with("call", "all", "issubset"))
     found.update(program.scopes_with("attr", "PASS", "PASSED"))
     for op in ("bind", "label", "setattr", "setitem"):
-        if names := [name for name in program.names(op) if _is_an_assertion(name)]:
+        if names := [name for name in program.names_with(op, ASSERTIONS | {"success"}) if _is_an_assertion(name)]:
             found.update(program.scopes_with(op, *names))
-    return [scope for scope in program.scopes if scope in found or _is_named_for_a_verdict(scope)]
+    found.update(filter(_is_named_for_a_verdict, program.scopes_named(_SCOPE_WORDS)))
+    return [scope for scope in program.scopes if scope in found or scope.return_annotation == "bool"]
 
 
 def _is_an_assertion(name: str) -> bool:
@@ -68,10 +79,9 @@ def _is_an_assertion(name: str) -> bool:
 
 def _is_named_for_a_verdict(scope: Scope) -> bool:
     name = scope.name
-    if name == "main" or scope.return_annotation == "bool":
-        return True
     return (
-        is_check(scope)
+        name == "main"
+        or is_check(scope)
         or is_scorer(scope)
         or is_score_name(name)
         or bool(polarity(name))
@@ -118,6 +128,8 @@ def _pass_without(program: Program, collection: Value, use: Value) -> Vacuity | 
     items = population(collection)
     if is_never_empty(items) or any(each.name == "zip" for each in collection.bare.args[1:2]):
         return None
+    if not _is_worth_following(program, collection, items):
+        return None
     about_results = is_evidence(collection) or _reads_verdicts(use)
     found = conclusions(program, what_if(program, items, ()))
     outcome = next((each for each in found if _asserts(program, each, about_results) and _rests_on(each, use)), None)
@@ -128,6 +140,16 @@ def _pass_without(program: Program, collection: Value, use: Value) -> Vacuity | 
         return None
     steps = [use.at("nothing is examined here"), *outcome.evidence(), *([cause] if cause else [])]
     return Vacuity(items.scope, f"`{spell(items)}` is empty", outcome.says, steps)
+
+
+def _is_worth_following(program: Program, collection: Value, items: Value) -> bool:
+    """What-if is the costly question, and for most collections no answer to it would give a finding."""
+    if is_run_or_suite(collection.bare.args[1] if collection.bare.op == "comp" else collection):
+        return True
+    if items.op == "attr" and items.args[0].is_self and _left_to_the_user(program, items):
+        return True
+    cause = why_empty(program, items)
+    return cause is not None and cause.why in ("dropped", "unrun", "listing")
 
 
 def _shown_empty(program: Program, items: Value, use: Value, outcome: Outcome) -> Evidence | None:

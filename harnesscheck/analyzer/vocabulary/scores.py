@@ -13,6 +13,7 @@ SCORE = terms(
 SUCCESS = terms(
     "pass passes passed passing success successes win wins solve solved resolve resolved correct exact hit hits"
 )
+SCORE_WORDS = SCORE | SUCCESS | {"f"}  # every score's name has one
 # Every item that ran has one of these, where a `score` or a `style_score` may not apply to it.
 OUTCOME = terms("reward passed correct is_correct success resolved solved accuracy")
 _RATE = terms("rate rates ratio pct percent percentage fraction frac at")

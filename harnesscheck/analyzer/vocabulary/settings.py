@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from harnesscheck.analyzer.vocabulary.words import last_word, mentions, terms
+from harnesscheck.analyzer.vocabulary.words import last_word, mentions, terms, words
 
 # Which items are measured.
 POPULATION = terms("dataset datasets split splits subset")
@@ -85,6 +85,10 @@ def defines_run(name: str) -> bool:
 def shapes_results(name: str) -> bool:
     """Whether the name alone promises an effect on results."""
     return defines_run(name) or is_telling(name) or name in ("max_tokens", "max_new_tokens")
+
+
+# Every name that shapes results has one.
+SETTING_WORDS = CONSEQUENTIAL | {word for name in _MODEL_OR_LIMIT for word in words(name)} | {"tokens"}
 
 
 def selects_items(name: str) -> bool:

@@ -19,6 +19,7 @@ from harnesscheck.analyzer.vocabulary.roles import CONFIG
 from harnesscheck.analyzer.vocabulary.settings import (
     ENDPOINT,
     PREPARES,
+    SETTING_WORDS,
     STAND_IN,
     is_consequential,
     is_incidental,
@@ -252,7 +253,7 @@ def _is_record(program: Program, cls: Scope) -> bool:
 
 def _loaded_keys(program: Program) -> Iterator[Unread]:
     """A key that is taken from the configuration in one place, into a variable that changes nothing."""
-    for key in filter(shapes_results, program.names("const")):
+    for key in filter(shapes_results, program.names_with("const", SETTING_WORDS)):
         if len(program.scopes_with("const", key)) == 1 and key not in program.names("attr"):
             reads = [user for text in program.find("const", key) for user in text.users if not is_logging(user)]
             if len(reads) == 1 and (lookup := reads[0].lookup) and any(each.op == "bind" for each in reads[0].users):
@@ -263,7 +264,7 @@ def _loaded_keys(program: Program) -> Iterator[Unread]:
 
 def _default_keys(program: Program) -> Iterator[Unread]:
     """The keys of a table of defaults that nothing looks up, where most of the others are looked up by name."""
-    names = [name for name in program.names("bind") if name.isupper() and mentions(name, CONFIG | {"defaults"})]
+    names = [name for name in program.names_with("bind", CONFIG | {"defaults"}) if name.isupper()]
     for bind in program.find("bind", *names) if names else ():
         table = bind.args[0].keywords if bind.args[0].op == "dict" and bind.scope.kind == "module" else {}
         looked_up = sum(any(user.lookup for text in program.find("const", key) for user in text.users) for key in table)

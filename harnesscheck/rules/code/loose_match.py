@@ -12,7 +12,14 @@ from harnesscheck.analyzer.spelling import name_of, place, spell
 from harnesscheck.analyzer.values import Op, Scope, Value
 from harnesscheck.analyzer.verdicts import is_check
 from harnesscheck.analyzer.vocabulary import labels
-from harnesscheck.analyzer.vocabulary.scores import ILLUSTRATION, REFERENCE, SUCCESS, is_attempt_name, is_score_name
+from harnesscheck.analyzer.vocabulary.scores import (
+    ATTEMPT,
+    ILLUSTRATION,
+    REFERENCE,
+    SUCCESS,
+    is_attempt_name,
+    is_score_name,
+)
 from harnesscheck.analyzer.vocabulary.words import mentions
 from harnesscheck.rules.copies import merge_copies
 from harnesscheck.rules.registry import rule
@@ -29,7 +36,7 @@ _CODE = (".py", ".js", ".ts", ".go", ".rs", ".java", ".sh")
 def loose_match(program: Program) -> Iterator[Finding]:
     """A verdict rests on a word occurring anywhere in free text."""
     findings = [*_verdict_words(program), *_choice_letters(program), *_exclusions(program)]
-    attempts = {op: [name for name in program.names(op) if is_attempt_name(name)] for op in _VARIABLES}
+    attempts = {op: [name for name in program.names_with(op, ATTEMPT) if is_attempt_name(name)] for op in _VARIABLES}
     answering = {call.scope for call in asking_calls(program)}
     answering.update(scope for op in _VARIABLES if attempts[op] for scope in program.scopes_with(op, *attempts[op]))
     for scope in program.scopes_with("compare", "in"):

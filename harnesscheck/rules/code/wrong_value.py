@@ -22,7 +22,11 @@ _WITHHOLD = "that the score measures what the code around it says."
 @rule("wrong-value")
 def wrong_value(program: Program) -> Iterator[Finding]:
     """On the way to a score, a value is dropped for its near-twin, or the evaluation set is cut short."""
-    names = [name for name in program.names("bind") if _matters(name)]
+    names = [
+        name
+        for name in program.names_with("bind", vocabulary.SCORE_WORDS | vocabulary.ATTEMPT | {"prompt"})
+        if _matters(name)
+    ]
     scopes = {*filter(_judges, program.scopes), *(program.scopes_with("bind", *names) if names else ())}
     found = (twin for scope in program.scopes if scope in scopes for twin in twins(scope))
     dropped = (_report(twin) for twin in found if _judges(twin.dropped.scope) or _matters(twin.dropped.name))
