@@ -25,7 +25,10 @@ def worker_count() -> int:
 
 @contextmanager
 def analysing() -> Iterator[None]:
-    """Allows for deep syntax, and pauses the cycle collector, which would scan millions of live values in vain."""
+    """Allows for deep syntax, and pauses the cycle collector, which would scan millions of live values in vain.
+
+    Each verb of the API is decorated with it, so that its values are garbage by the time that the collector resumes.
+    """
     depth, collecting = sys.getrecursionlimit(), gc.isenabled()
     sys.setrecursionlimit(max(depth, DEEPEST_RECURSION))
     gc.disable()

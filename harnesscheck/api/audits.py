@@ -8,7 +8,6 @@ from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.quotes.locate import Placement
 from harnesscheck.analyzer.records.audit import Audit
 from harnesscheck.analyzer.records.wiring import Wiring
-from harnesscheck.analyzer.workers import analysing
 from harnesscheck.api.review import review_program
 from harnesscheck.reports.text import counted
 from harnesscheck.rules.claims.acknowledging import acknowledge, stale
@@ -44,8 +43,7 @@ def audited_claims(
     if program is None:
         results = tuple(undecided(claim, "there is no source to decide it on") for claim in declared.claims)
         return results, [*findings, *claim_findings(declared.claims, results)], ()
-    with analysing():
-        results = tuple(decide(program, claim, audit.records.records) for claim in declared.claims)
+    results = tuple(decide(program, claim, audit.records.records) for claim in declared.claims)
     limits, accepted = acknowledge(
         program, (each for each in findings if each.level is Level.LIMIT), declared.acknowledged
     )

@@ -23,6 +23,7 @@ from harnesscheck.types.records import Pin
 from harnesscheck.types.report import Report
 
 
+@analysing()
 def calibrate(
     records: str | os.PathLike[str],
     source: Target,
@@ -49,9 +50,8 @@ def calibrate(
         for done, claim in enumerate(declared.claims):
             if progress:
                 progress("Calibrating", done, len(declared.claims))
-            with analysing():
-                result = decide(program, claim)
-                calibration, found = calibrate_claim(program, claim, result)
+            result = decide(program, claim)
+            calibration, found = calibrate_claim(program, claim, result)
             results.append(_with_trials(result, calibration))
             calibrations.append(calibration)
             findings += found

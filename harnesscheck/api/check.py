@@ -7,6 +7,7 @@ from dataclasses import replace
 from harnesscheck.analyzer.codebase import Progress
 from harnesscheck.analyzer.coverage import require_something_to_analyse
 from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.workers import analysing
 from harnesscheck.api.baseline import Baseline
 from harnesscheck.api.claims import ClaimsFile, own_claims
 from harnesscheck.api.record_sets import with_drift
@@ -24,6 +25,7 @@ from harnesscheck.types.errors import HarnesscheckError
 from harnesscheck.types.report import Report
 
 
+@analysing()
 def check(
     path: Target = ".",
     rev: str | None = None,

@@ -27,6 +27,7 @@ from harnesscheck.types.report import Report
 _UNDATED = "1970-01-01"  # the format wants a date, and the same source must give the same draft
 
 
+@analysing()
 def draft(
     path: Target,
     folder: str | os.PathLike[str],
@@ -39,7 +40,7 @@ def draft(
     """Writes four members and `harnesscheck.yaml` into a folder that is new or empty. The report lists them."""
     home = Path(folder)
     _require_empty(home)
-    with open_target(path, rev) as opened, analysing():
+    with open_target(path, rev) as opened:
         snapshot, declared = _committed(opened), given_claims(claims)
         program = Program(snapshot, cache=cache, progress=progress, include=declared.cited, roles=declared.roles)
         review = review_program(program, [built_in()["broken-call"]], with_graph=True)

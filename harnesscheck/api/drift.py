@@ -9,6 +9,7 @@ from harnesscheck.analyzer.codebase import Progress
 from harnesscheck.analyzer.records.audit import Audit
 from harnesscheck.analyzer.records.comparison import Comparison
 from harnesscheck.analyzer.records.rewrite import Rewrite
+from harnesscheck.analyzer.workers import analysing
 from harnesscheck.api.audits import audited_claims, basis, in_order, quote_results, review_source, with_unread
 from harnesscheck.api.claims import ClaimsFile, own_claims
 from harnesscheck.rules.records.record_drift import record_drift
@@ -25,6 +26,7 @@ from harnesscheck.types.report import Report
 Location = str | os.PathLike[str]
 
 
+@analysing()
 def drift(
     records: Location,
     source: Target,
@@ -41,6 +43,7 @@ def drift(
         return _report(two, History(before, after), cache, Path(records), claims, with_graph, progress)
 
 
+@analysing()
 def updated_records(
     records: Location,
     source: Target,

@@ -3,6 +3,7 @@
 from harnesscheck.analyzer.codebase import Progress
 from harnesscheck.analyzer.coverage import require_something_to_analyse
 from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.workers import analysing
 from harnesscheck.api.claims import ClaimsFile, given_claims
 from harnesscheck.api.review import review_program
 from harnesscheck.reports.maps.neighbourhood import neighbourhood
@@ -10,6 +11,7 @@ from harnesscheck.sources.target import Target, open_target
 from harnesscheck.types.report import Report
 
 
+@analysing()
 def graph(
     path: Target,
     rev: str | None = None,

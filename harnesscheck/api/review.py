@@ -22,6 +22,7 @@ from harnesscheck.types.declared import Declared
 from harnesscheck.types.report import Report
 
 
+@analysing()
 def review(
     path: Target,
     rev: str | None = None,
@@ -43,18 +44,15 @@ def review(
 def review_program(
     program: Program, rules: Iterable[Rule] | None = None, declared: Declared | None = None, *, with_graph: bool = False
 ) -> Report:
-    with analysing():
-        chosen = list(built_in().values() if rules is None else rules)
-        found = run_rules(program, chosen)
-        findings = tuple(replace(each, evidence=with_excerpts(program, each.evidence)) for each in found)
-        graph = graph_of(program) if with_graph else None
-        comparisons = arm_comparisons(program)
-        report = Report(
-            "review", program.snapshot.subject, coverage_of(program, mapped=with_graph), findings, graph=graph
-        )
-        if lookalikes := our_reports(program):
-            note = f"{counted(len(lookalikes), 'page')} with the heading of our own report went unchecked: "
-            report = report.noting(note + ", ".join(f"`{path}`" for path in lookalikes) + ".")
-        if declared:
-            report = with_claims(program, report, declared, {each.id for each in chosen})
-        return with_promises(program, replace(report, comparisons=comparisons))
+    chosen = list(built_in().values() if rules is None else rules)
+    found = run_rules(program, chosen)
+    findings = tuple(replace(each, evidence=with_excerpts(program, each.evidence)) for each in found)
+    graph = graph_of(program) if with_graph else None
+    comparisons = arm_comparisons(program)
+    report = Report("review", program.snapshot.subject, coverage_of(program, mapped=with_graph), findings, graph=graph)
+    if lookalikes := our_reports(program):
+        note = f"{counted(len(lookalikes), 'page')} with the heading of our own report went unchecked: "
+        report = report.noting(note + ", ".join(f"`{path}`" for path in lookalikes) + ".")
+    if declared:
+        report = with_claims(program, report, declared, {each.id for each in chosen})
+    return with_promises(program, replace(report, comparisons=comparisons))

@@ -7,6 +7,7 @@ from pathlib import Path
 from harnesscheck.analyzer.codebase import Progress
 from harnesscheck.analyzer.quotes.locate import locate
 from harnesscheck.analyzer.records.audit import Audit
+from harnesscheck.analyzer.workers import analysing
 from harnesscheck.api.audits import audited_claims, basis, in_order, quote_results, review_source, with_unread
 from harnesscheck.api.claims import ClaimsFile, own_claims
 from harnesscheck.reports.text import counted
@@ -22,6 +23,7 @@ from harnesscheck.types.report import Coverage, Report, Subject
 from harnesscheck.types.version import VERSION
 
 
+@analysing()
 def verify(
     records: str | os.PathLike[str],
     source: Target | None = None,
