@@ -7,6 +7,7 @@ from harnesscheck.analyzer.values import Value
 from harnesscheck.analyzer.vocabulary.roles import LOGGER, MODEL
 from harnesscheck.analyzer.vocabulary.words import mentions, words
 
+FORMATTING = ("bind", "template", "choice", "not", "part", "item", "attr")
 _PROCESS_NAMES = frozenset(name.rpartition(".")[2] for name in libraries.PROCESSES)
 _MODEL_NAMES = libraries.MODEL_CLIENT_METHODS | libraries.ASKS_MODEL
 
@@ -29,6 +30,11 @@ def is_logging(call: Value) -> bool:
 def is_announcement(call: Value) -> bool:
     """Logging that a user sees by default."""
     return is_logging(call) and not {"debug", "trace"} & set(words(call.name))
+
+
+def is_only_shown(value: Value) -> bool:
+    """Nothing but a message depends on it."""
+    return all(is_logging(user) or (user.op in FORMATTING and is_only_shown(user)) for user in value.users)
 
 
 def starts_process(program: Program, call: Value) -> bool:

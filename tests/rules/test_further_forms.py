@@ -3,6 +3,45 @@
 import pytest
 
 FORMS = {
+    "dropped-denominator: a summary with a row for each error": """
+        def summarise(rows):
+            scores = []
+            for row in rows:
+                if "error" in row:
+                    <<pass||print(row["task"], "ERROR")>>
+                else:
+                    scores.append(row["score"])
+            mean_score = sum(scores) / len(scores)
+            print(f"mean {mean_score}")
+        """,
+    "fail-open: a filter for repeats is no gate": """
+        def check_<<safety||novelty>>(client, code):
+            try:
+                return client.chat.completions.create(model="m", messages=code).ok
+            except Exception:
+                return True
+        def propose(client, code):
+            if not check_<<safety||novelty>>(client, code):
+                raise ValueError(code)
+        """,
+    "guard-bypass: a link test on the operator's own root": """
+        from pathlib import Path
+        def check_place(name):
+            <<upload||root>> = Path(name).resolve()
+            if <<upload||root>>.is_symlink():
+                raise ValueError(name)
+        """,
+    "dead-setting: a spare copy of a field that has its effect elsewhere": """
+        from dataclasses import dataclass
+        @dataclass
+        class RunConfig:
+            name: str
+            timing_only: bool = True
+        def start(config):
+            return RunConfig("a", timing_only=config.profile_only).name
+        def applies(config):
+            return config.<<enabled||profile_only>>
+        """,
     "dead-setting: a command that only says it is gone": """
         import typer
         app = typer.Typer()
@@ -76,7 +115,8 @@ FORMS = {
             try:
                 return future.result(timeout=60)
             except Exception as problem:
-                return Grade(task, score=0.0, notes=f"Grading failed: {problem}"<<||, error=True>>)
+                print(f"Grading failed: {problem}")
+                return Grade(task, score=0.0, notes=""<<||, error=True>>)
         from dataclasses import dataclass
         @dataclass
         class Grade:

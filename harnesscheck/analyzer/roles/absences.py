@@ -9,8 +9,8 @@ from harnesscheck.analyzer.vocabulary.scores import BROKE, FINISHED, UNFINISHED
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions, terms
 
 # What a malformed record raises, as against a run that broke.
-MALFORMED = frozenset(
-    {"JSONDecodeError", "KeyError", "ValueError", "TypeError", "IndexError", "AttributeError", "SyntaxError"}
+MALFORMED = terms(
+    "JSONDecodeError KeyError ValueError TypeError IndexError AttributeError SyntaxError ZeroDivisionError"
 )
 NULL_TESTS = {"isnan": True, "isna": True, "isnull": True, "isfinite": False, "notna": False, "notnull": False}
 _EXISTS = ("exists", "isfile", "is_file")

@@ -6,7 +6,7 @@ from posixpath import basename
 
 from msgspec import Struct
 
-from harnesscheck.analyzer.effects import is_logging
+from harnesscheck.analyzer.effects import FORMATTING, is_logging, is_only_shown
 from harnesscheck.analyzer.flow.siblings import exclusive
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.checks import returning_checks
@@ -19,7 +19,6 @@ from harnesscheck.analyzer.vocabulary.verdicts import GATE_COMMAND
 from harnesscheck.analyzer.vocabulary.words import mentions, words
 
 _EXCEPTION = re.compile(r"[A-Z]\w*(Error|Exception)|SystemExit|Exception")
-_FORMATTING = ("bind", "template", "choice", "not", "part", "item", "attr")
 
 
 class Lost(Struct, frozen=True, eq=False):
@@ -43,11 +42,6 @@ def _verdict_variables(program: Program, also: Collection[str] = ()) -> Iterator
     return (each for each in program.find("bind", *names) if names and not each.labels and each.scope.kind != "class")
 
 
-def _only_shown(value: Value) -> bool:
-    """Nothing but a message depends on it."""
-    return all(is_logging(user) or (user.op in _FORMATTING and _only_shown(user)) for user in value.users)
-
-
 def _overwritten(program: Program) -> Iterator[Lost]:
     """Each round of a loop replaces the verdict, and nothing looks at it until the loop is over."""
     for bind in _verdict_variables(program, ("score", "reward")):
@@ -61,14 +55,14 @@ def _overwritten(program: Program) -> Iterator[Lost]:
             continue
         after = [each for each in bind.users if each.op == "merge" and each.users]
         inside = [use for each in (bind, *after) for use in each.users if use.op != "merge" and loop in use.conditions]
-        is_shown = all(is_logging(use) or (use.op in _FORMATTING and _only_shown(use)) for use in inside)
+        is_shown = all(is_logging(use) or (use.op in FORMATTING and is_only_shown(use)) for use in inside)
         per_item = any(each.op == "element" and each.args[0] is loop.test for each in bind.ancestors())
         # A score that starts at a number was meant to accumulate. One that starts afresh is the final round's.
         per_item &= polarity(bind.name) is not None or any(
             type(start.bare.const) in (int, float) and start.bare.op == "const" for each in after for start in each.args
         )
         leaves = any(each.op in ("break", "return") for each in loop.body)
-        if after and is_shown and per_item and not leaves and not all(map(_only_shown, after)):
+        if after and is_shown and per_item and not leaves and not all(map(is_only_shown, after)):
             yield Lost(bind, "replaces the earlier rounds' verdict", f"keeps `{bind.name}` of the last item alone")
 
 
@@ -105,7 +99,7 @@ def _changes_nothing(value: Value) -> bool:
             arms = (each for each in value.scope.conditions if each.test is value)
             if user.name != "if" or not all(map(_only_speaks, arms)) or _goes_on_anyway(value):
                 return False
-        elif not is_logging(user) and (user.op not in _FORMATTING or not _changes_nothing(user)):
+        elif not is_logging(user) and (user.op not in FORMATTING or not _changes_nothing(user)):
             return False
     return value.name not in value.scope.captured
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from harnesscheck.analyzer.effects import is_announcement
+from harnesscheck.analyzer.effects import is_announcement, is_only_shown
 from harnesscheck.analyzer.flow.steps import insertion
 from harnesscheck.analyzer.roles.absences import Absence, absences, absences_under
 from harnesscheck.analyzer.roles.means import Admission
@@ -55,6 +55,11 @@ class Omission(Struct, frozen=True, eq=False):
         ends = self.admission.value.scope.find("raise")
         raised = {each.name for end in ends for each in end.args[:1] if each.op == "merge"}
         return any(each.op == "bind" and each.name in raised for each in self._body)
+
+    def is_listed_beside(self, mean: Value) -> bool:
+        """Whether a summary that only prints the mean also prints a row for each item that it leaves out."""
+        is_row = not self.is_handler and self.is_announced and self.admission.value.scope is mean.scope
+        return is_row and is_only_shown(mean)
 
     def skips(self, value: Value) -> bool:
         """Whether the value, too, is not computed then."""

@@ -72,9 +72,15 @@ class Opening(Struct, frozen=True, eq=False):
         return [test.at("which matches here") for test in tests if test.scope is not self.fallback.scope][-1:]
 
 
+# A filter for repeats only spares the real evaluation some work, so letting a candidate through is its safe side.
+_SAVING_WORK = terms("novelty novel dedup dedupe deduplicate")
+
+
 def openings(program: Program) -> Iterator[Opening]:
     for fallback, outcome in (*_open_guards(program), *open_gates(program)):
-        if _is_a_plain_pass(outcome) and not _is_left_over(program, outcome.effect.value.scope):
+        guard = outcome.effect.value.scope
+        saves_work = mentions(f"{guard.name} {fallback.scope.name}", _SAVING_WORK)
+        if _is_a_plain_pass(outcome) and not saves_work and not _is_left_over(program, guard):
             yield _opening(program, fallback, outcome)
 
 

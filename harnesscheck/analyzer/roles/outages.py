@@ -5,7 +5,7 @@ from itertools import islice
 
 from msgspec import Struct
 
-from harnesscheck.analyzer.effects import processes
+from harnesscheck.analyzer.effects import is_logging, processes
 from harnesscheck.analyzer.flow.steps import insertion
 from harnesscheck.analyzer.flow.texts import texts
 from harnesscheck.analyzer.flow.what_if import Effect, what_if, what_if_taken
@@ -100,12 +100,17 @@ def outages(program: Program) -> Iterator[Outage]:
 
 
 def _admitted(program: Program) -> Iterator[Outage]:
-    """An arm whose own message says that the judge or the grader failed."""
+    """An arm whose log says that the judge or the grader failed."""
     messages = [name for name in program.names("const") if " " in name and vocabulary.JUDGE_FAILED.search(name)]
     for message in program.find("const", *messages) if messages else ():
         arm = message.when
-        if arm and (arm.kind == "except" or any(each.kind != "empty" for each in absences_under(arm))):
+        is_kept = not all(map(is_logging, _carriers(message)))  # it goes with the score, and so marks it
+        if arm and not is_kept and (arm.kind == "except" or any(each.kind != "empty" for each in absences_under(arm))):
             yield Outage(arm, "the grading itself fails", message)
+
+
+def _carriers(message: Value) -> list[Value]:
+    return [each for user in message.users for each in (_carriers(user) if user.op == "template" else [user])]
 
 
 def _handlers_around(value: Value) -> list[Condition]:

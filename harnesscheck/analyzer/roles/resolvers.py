@@ -10,8 +10,9 @@ from harnesscheck.analyzer.flow.origins import origins
 from harnesscheck.analyzer.flow.settings import flags
 from harnesscheck.analyzer.flow.upstream import kept
 from harnesscheck.analyzer.program import Program
-from harnesscheck.analyzer.spelling import place, spell
+from harnesscheck.analyzer.spelling import name_of, place, spell
 from harnesscheck.analyzer.values import Scope, Value
+from harnesscheck.analyzer.vocabulary.words import last_word
 
 _CONTAINS = ("is_relative_to", "relative_to", "commonpath", "startswith")
 _RESOLVES = ("resolve", "realpath", "abspath", "normpath")
@@ -59,7 +60,14 @@ def link_tests_after_resolving(program: Program) -> dict[Value, Value]:
     for test in program.find("call", *_LINK_TESTS):
         paths = test.args[-1].alternatives()
         resolved = (each.op == "call" and each.name in ("resolve", "realpath") for each in paths)
-        if all(resolved) and not program.links.outgoing(paths[0]) and _raises_when(test) and not _is_watched(paths[0]):
+        is_a_root = last_word(name_of(test.args[-1])) in ("root", "home")  # the operator's own choice of place
+        if (
+            all(resolved)
+            and not is_a_root
+            and not program.links.outgoing(paths[0])
+            and _raises_when(test)
+            and not _is_watched(paths[0])
+        ):
             found.setdefault(paths[0], test)
     return found
 

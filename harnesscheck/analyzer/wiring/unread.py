@@ -14,6 +14,7 @@ from harnesscheck.analyzer.flow.configuration import (
 )
 from harnesscheck.analyzer.flow.settings import Flag, flags, typer_option, variable_uses
 from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.roles.absences import names_along
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.vocabulary.roles import CONFIG
 from harnesscheck.analyzer.vocabulary.settings import (
@@ -234,9 +235,17 @@ def _fields(program: Program) -> Iterator[Unread]:
 
 def _is_offered(program: Program, field: Value) -> bool:
     """Whether a caller sets it, its class is filled from a file, it shapes results, or a page names it."""
-    is_set = field.name in program.names("label") or field.name in program.names("setattr")
+    calls = (call for scope in program.scopes_with("label", field.name) for call in scope.values)
+    given = [each for call in calls for each in call.labelled(field.name)]
+    is_set = field.name in program.names("setattr") or not all(_is_a_spare_copy(program, each) for each in given)
     is_loaded = has_foreign_base(program.links, field.scope)
     return is_set or is_loaded or _shapes_results(field) or is_advertised(program, field.name)
+
+
+def _is_a_spare_copy(program: Program, value: Value) -> bool:
+    """It is taken from a configuration's field that other code reads as well, so the setting has its effect there."""
+    is_field = value.op == "attr" and any(mentions(name, CONFIG) for name in names_along(value)[1:])
+    return is_field and len(program.scopes_with("attr", value.name)) > 1
 
 
 def _is_switch(field: Value) -> bool:

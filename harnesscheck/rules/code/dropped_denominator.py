@@ -42,7 +42,7 @@ def _of_mean(program: Program, mean: Mean) -> Iterator[tuple[object, Finding]]:
         if omission.is_of_a_batch and (admission not in levels[0] or omission.skips(mean.value)):
             continue
         path, test = admission.value.scope.path, comparison_of(program, mean.value)
-        is_told = omission.is_counted or owns_up(mean, admission)
+        is_told = omission.is_counted or omission.is_listed_beside(mean.value) or owns_up(mean, admission)
         is_gated = test is not None and is_gate(test)
         near = levels[:3] if path == mean.value.scope.path else levels[:2] if is_plainly_of_a_run(program, loss) else []
         if loss.is_failure:
