@@ -74,15 +74,19 @@ def _until_a_worker_dies(work: Callable[[Item], Result], items: Sequence[Item], 
         pool.shutdown(cancel_futures=True)
 
 
-def from_both_ends(work: Callable[[Item], Result], items: Sequence[Item], own: int) -> list[Result]:
-    """This process works from the front and a fork from the back, until they meet. The first `own` items stay here.
+def from_both_ends(
+    work: Callable[[Item], Result], items: Sequence[Item], first: Callable[[], list[Result]] = list, *, forks: bool
+) -> list[Result]:
+    """This process does `first` and then works from the front, and a fork works from the back, until they meet.
 
     Neighbouring items then share what their process has already worked out. If the fork dies, its items are done here.
     """
+    if not (forks and items):
+        return [*first(), *map(work, items)]
     import multiprocessing
 
     context = multiprocessing.get_context("fork")
-    unclaimed = context.Semaphore(len(items) - own)
+    unclaimed = context.Semaphore(len(items))
     answers, sender = context.Pipe(duplex=False)
 
     def claimed(queue: Iterable[Item]) -> list[Result]:
@@ -96,11 +100,11 @@ def from_both_ends(work: Callable[[Item], Result], items: Sequence[Item], own: i
     try:
         with _forking(), sender:
             fork.start()
-        front = [*map(work, items[:own]), *claimed(items[own:])]
+        own, front = first(), claimed(items)
         try:
-            return [*front, *answers.recv()]
+            return [*own, *front, *answers.recv()]
         except EOFError:
-            return [*front, *map(work, items[len(front) :])]
+            return [*own, *front, *map(work, items[len(front) :])]
     finally:
         fork.kill()
         fork.join()

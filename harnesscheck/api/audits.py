@@ -27,7 +27,12 @@ def review_source(
     """Analyses the source, with all the code that the records cite, and leaves the answers on the audit."""
     cited = [*audit.cited_files, *declared.cited]
     program = Program(audit.files.snapshot, cache=cache, progress=progress, include=cited, roles=declared.roles)
-    review = review_program(program, with_graph=with_graph or audit.records.dialect != "plain")
+    review = review_program(
+        program,
+        with_graph=with_graph or audit.records.dialect != "plain",
+        # The program keeps what the claims ask of it, so they are decided at once when their turn comes.
+        meanwhile=lambda: [decide(program, claim, audit.records.records) for claim in declared.claims],
+    )
     audit.wiring = Wiring(review.graph if review.graph and audit.records.dialect != "plain" else Graph())
     audit.source_findings = review.findings
     return program, review

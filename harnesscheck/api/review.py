@@ -1,6 +1,6 @@
 """Reviews someone else's harness."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from harnesscheck.analyzer.codebase import Progress
@@ -42,10 +42,15 @@ def review(
 
 
 def review_program(
-    program: Program, rules: Iterable[Rule] | None = None, declared: Declared | None = None, *, with_graph: bool = False
+    program: Program,
+    rules: Iterable[Rule] | None = None,
+    declared: Declared | None = None,
+    *,
+    with_graph: bool = False,
+    meanwhile: Callable[[], object] = tuple,
 ) -> Report:
     chosen = list(built_in().values() if rules is None else rules)
-    found = run_rules(program, chosen)
+    found = run_rules(program, chosen, lambda: (with_graph and graph_of(program), meanwhile()))
     findings = tuple(replace(each, evidence=with_excerpts(program, each.evidence)) for each in found)
     graph = graph_of(program) if with_graph else None
     comparisons = arm_comparisons(program)

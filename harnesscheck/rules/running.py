@@ -2,7 +2,7 @@
 
 import os
 import traceback
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from harnesscheck.analyzer.program import Program
@@ -26,7 +26,8 @@ _BY_QUESTION = (
 _LINES_WORTH_A_FORK = 15_000
 
 
-def run_rules(program: Program, rules: Iterable[Rule]) -> list[Finding]:
+def run_rules(program: Program, rules: Iterable[Rule], meanwhile: Callable[[], object] = tuple) -> list[Finding]:
+    """`meanwhile` is other work for this process, which a second one need not wait for."""
     chosen = sorted(rules, key=lambda each: _BY_QUESTION.index(each.id) if each.id in _BY_QUESTION else -1)
     own, here = sum(each.id not in _BY_QUESTION for each in chosen), os.getpid()
 
@@ -35,11 +36,13 @@ def run_rules(program: Program, rules: Iterable[Rule]) -> list[Finding]:
             program.progress("Checking", chosen.index(rule), len(chosen))
         return _run(program, rule), program.unread, program.cut_short
 
-    is_large = len(chosen) - own > 1 and sum(module.lines for module in program.modules) > _LINES_WORTH_A_FORK
+    def run_own() -> list[tuple[list[Finding], dict[str, str], set[str]]]:
+        meanwhile()
+        return [run(each) for each in chosen[:own]]
+
+    forks = worker_count() > 1 and sum(module.lines for module in program.modules) > _LINES_WORTH_A_FORK
     findings: list[Finding] = []
-    for found, unread, cut_short in (
-        from_both_ends(run, chosen, own) if is_large and worker_count() > 1 else map(run, chosen)
-    ):
+    for found, unread, cut_short in from_both_ends(run, chosen[own:], run_own, forks=forks):
         findings += found
         program.unread.update(unread)
         program.cut_short.update(cut_short)

@@ -1,6 +1,6 @@
 """What some code runs, and what else it might run through the calls that are not resolved."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import chain
 
@@ -73,9 +73,14 @@ class Reach:
     @cached_property
     def _loosely(self) -> dict[Scope, Value]:
         found: dict[Scope, Value] = {}
-        pending = list(self.via)
+        pending, opened = list(self.via), set()
         for scope in pending:
-            for value, other in (*runs(self.program, scope), *_might_run(self.program, scope)):
+            steps = [*runs(self.program, scope), *_might_run(self.program, scope)]
+            for value, everything in _widest_steps(self.program, scope):
+                if everything not in opened:
+                    opened.add(everything)
+                    steps += [(value, each) for each in everything(self.program)]
+            for value, other in steps:
                 if other not in self.via and other not in found:
                     found[other] = found.get(scope, value)
                     pending.append(other)
@@ -167,8 +172,6 @@ def _might_run(program: Program, scope: Scope) -> list[tuple[Value, Scope]]:
             *(each.lookup[1] for each in call.args[0].alternatives() if each.lookup and not call.receiver),
         }
         found += [(call, each) for name in sorted(names) for each in _by_name(program).get(name, ())]
-    if unnamed := [call for call in opaque if call.name not in _by_name(program) or not call.receiver]:
-        found += [(unnamed[0], each) for each in _handed_on(program)]
     for call in scope.find("call"):
         built = program.links.classes(call) if program.links.outgoing(call) else ()
         special = (each for cls in built for base in program.links.lineage(cls) for each in code_in(base))
@@ -178,9 +181,22 @@ def _might_run(program: Program, scope: Scope) -> list[tuple[Value, Scope]]:
         found += [(read, each) for each in properties if not program.links.denotes(read.args[0])]
     found += [(scope.definition, each) for each in wrappers_of(program, scope) if scope.definition]
     found += [(call, each) for call in scope.find("call") for each in looked_up(program, call)]
-    loading = [call for call in scope.find("call") if loads_a_module(program, call)][:1]
-    loaded = [(call, each.top) for call in loading for each in program.modules if each.top not in entry_points(program)]
-    return [*((value, each) for value, target in found for each in code_in(target)), *loaded]
+    return [(value, each) for value, target in found for each in code_in(target)]
+
+
+@once_each
+def _widest_steps(program: Program, scope: Scope) -> list[tuple[Value, Callable[[Program], list[Scope]]]]:
+    """Calls that might run a large part of the program. That part is the same for all, so a search adds it once."""
+    calls = scope.find("call")
+    opaque = (call for call in calls if is_unresolved(program, call))
+    unnamed = [call for call in opaque if call.name not in _by_name(program) or not call.receiver]
+    loading = [call for call in calls if loads_a_module(program, call)]
+    return [*((call, _handed_on) for call in unnamed[:1]), *((call, _importable) for call in loading[:1])]
+
+
+@once
+def _importable(program: Program) -> list[Scope]:
+    return [each.top for each in program.modules if each.top not in entry_points(program)]
 
 
 def wrappers_of(program: Program, scope: Scope) -> list[Scope]:
@@ -238,7 +254,8 @@ def _aliased_calls(program: Program) -> dict[Scope, list[Value]]:
 @once
 def _handed_on(program: Program) -> list[Scope]:
     registered = (each for each in program.scopes if each.decorators and not each.decorated(*_PLAIN_DECORATORS))
-    return [*_mentions(program), *registered, *_by_name(program).get("__call__", ())]
+    handed_on = (*_mentions(program), *registered, *_by_name(program).get("__call__", ()))
+    return [each for scope in handed_on for each in code_in(scope)]
 
 
 @once

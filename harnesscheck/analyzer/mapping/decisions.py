@@ -33,12 +33,11 @@ def _made(program: Program, function: Scope) -> list[Value]:
 
 def _acted_on(program: Program, function: Scope) -> Iterator[Value]:
     """Tests of a callee's ruling, under which something is stored."""
-    rulings = {
-        call for call in function.find("call") for callee in program.links.callees(call) if _made(program, callee)
-    }
-    for arm in function.conditions if rulings else ():
-        is_ruling = arm.kind == "if" and arm.test and mentions(name_of(arm.test), vocabulary.RULES)
-        if is_ruling and arm.test and not rulings.isdisjoint(arm.test.ancestors()):
+    for arm in function.conditions:
+        if arm.kind != "if" or not arm.test or not mentions(name_of(arm.test), vocabulary.RULES):
+            continue
+        calls = (each for each in arm.test.ancestors() if each.op == "call")
+        if any(_made(program, callee) for call in calls for callee in program.links.callees(call)):
             stores = any(mode == "writes" for each in arm.body for mode, _ in touches(program, each))
             yield from [arm.test] if stores or _are_rulings(_effects(arm)) else []
 
