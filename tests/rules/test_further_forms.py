@@ -3,6 +3,38 @@
 import pytest
 
 FORMS = {
+    "broken-handoff: keys that an update adds": """
+        def measure(rows):
+            report = {"samples": rows}
+            report.update(<<sampled||samples_count>>=len(rows), done=True)
+            return report
+        def count(rows):
+            return {"count_samples": len(rows)}
+        def main(rows):
+            return <<count||measure>>(rows)["samples_count"]
+        """,
+    "dead-setting: a field with one allowed value": """
+        from typing import Literal
+        from pydantic import BaseModel
+        class SandboxSettings(BaseModel):
+            image: str
+            read_only: <<bool||Literal[True]>> = True
+        def start(settings: SandboxSettings):
+            return settings.image
+        """,
+    "dropped-denominator: errors that are counted beside the rate": """
+        def report(rows):
+            graded = [row for row in rows if not row["judge_error"]]
+            accuracy = sum(row["correct"] for row in graded) / len(graded)
+            return dict(accuracy=accuracy<<||, errors=sum(1 for row in rows if row["judge_error"])>>)
+        """,
+    "error-as-score: a reason beside the score": """
+        def grade(judge_llm, answer):
+            try:
+                return {"score": float(judge_llm.generate(answer)), "why": ""}
+            except Exception as problem:
+                return {"score": 0.0, "why": <<""||str(problem)>>}
+        """,
     "dropped-denominator: a summary with a row for each error": """
         def summarise(rows):
             scores = []

@@ -223,14 +223,6 @@ FORMS = {
                 total += r.get("<<score|reward>>", 0)
             return {"score": total}
         """,
-    "broken-handoff: a fixed split for stored scores": """
-        import json
-        def save(split, rows):
-            json.dump({"split": split, "scores": rows}, open("out/last.json", "w"))
-        def report():
-            d = json.load(open("out/last.json"))
-            return compare(d["scores"], load_gold(split=<<"test"|d["split"]>>))
-        """,
     "broken-handoff: a conversion is no misnamed input": """
         def save(text):
             open("out/notes.txt", "w").write(text)

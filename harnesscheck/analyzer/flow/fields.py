@@ -179,6 +179,8 @@ def _entries(program: Program, step: Step) -> Iterator[tuple[str, Value]]:
     elif value.op in ("list", "comp"):
         items = value.args[:1] if value.op == "comp" else value.args
         yield from ((ANY if item.op == "pair" else "[]", item) for item in items)
+    elif value.op == "update" and value.args[1].name == "update" and value.args[1].receiver is value.args[0]:
+        yield from (*value.args[1].keywords.items(), *(("**", each) for each in value.args[1].positional))
     elif value.op == "update" and (inserted := insertion(value.args[1])):
         change, (_, keys, item) = value.args[1], inserted
         is_row = change.op == "call" and change.name == "append" and keys == (ANY,)

@@ -93,6 +93,9 @@ def _inserted(step: Step, change: Value, under: Keys, item: Value, calls: Calls)
 
 def _before_and_inserted(links: Links, step: Step) -> Iterator[Step]:
     before, change = step.value.args
+    if change.name == "update" and change.receiver is before and step.keys and step.keys[0] in change.keywords:
+        yield step.to(change).to(change.keywords[step.keys[0]], step.keys[1:])
+        return
     if inserted := insertion(change):
         _, under, item = inserted
         yield from _inserted(step, change, under, item, step.calls)

@@ -107,7 +107,7 @@ def _built(program: Program, entry: Scope) -> tuple[list[Flag], list[Value], boo
         for call in scope.find("call"):
             given = call in handovers or any(x.op != "const" and _PARSER_NAME.search(x.name) for x in call.args[1:])
             if (given and call.name not in ("print", "set_defaults")) or call in makers:
-                callees = program.links.callees(call)
+                callees = [x for each in program.links.callees(call) for x in (each, *program.links.overrides(each))]
                 scopes += [x for each in callees if each not in scopes for x in each.module.scopes if x not in scopes]
                 closed &= bool(callees) or program.links.library_name(call).startswith("argparse.")
             if call.name == "add_argument":

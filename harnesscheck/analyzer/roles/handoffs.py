@@ -30,10 +30,11 @@ class Mismatch(Struct, frozen=True, eq=False):
 
 def stored_key_mismatches(program: Program) -> Iterator[Mismatch]:
     """A field that is read from a file which this code writes, and that no writer puts there."""
+    added = program.names("setitem")  # any helper may add such a key to a record that it is handed
     for each in exchanges(program):
         asked = {use.field for use in each.reads}
         spare = [field for field in each.writes if field not in asked]
-        for read in (use for use in each.reads if use.field not in each.writes):
+        for read in (use for use in each.reads if use.field not in each.writes and use.field not in added):
             twin = _twin(program, read.field, read.value, spare)
             if twin and not _allows_for_absence(read.field, read.value) and _has_one_source(program, read):
                 offer = _entry(each.writes[twin].value, each.writes[twin].put).at(f"is given as `{twin}`")

@@ -14,6 +14,7 @@ from harnesscheck.analyzer.roles.summands import is_mark, summands
 from harnesscheck.analyzer.spelling import name_of, names_given
 from harnesscheck.analyzer.values import Condition, Scope, Value
 from harnesscheck.analyzer.vocabulary.scores import (
+    BROKE,
     COUNT,
     GRADING,
     LOST,
@@ -293,4 +294,7 @@ def owns_up(mean: Mean, admission: Admission) -> bool:
 
 def _tallies_losses(scope: Scope) -> bool:
     names = [*(each.name for each in scope.find("bind")), *(key for each in scope.values for key in each.labels)]
+    named = (pair for each in scope.values for pair in each.keywords.items())
+    if any(last_word(key) in BROKE | {"failures"} and item.bare.name in ("sum", "len") for key, item in named):
+        return True
     return any(name in TALLIES or (mentions(name, LOST) and mentions(name, COUNT)) for name in names)

@@ -63,8 +63,11 @@ class Omission(Struct, frozen=True, eq=False):
 
     def skips(self, value: Value) -> bool:
         """Whether the value, too, is not computed then."""
-        arm = self.arm
-        return arm is not None and any(each.twin is arm or each is arm.twin for each in value.conditions)
+        arm, flags = self.arm, {each for each in self._body if each.op == "bind"}
+        return arm is not None and any(
+            each.twin is arm or each is arm.twin or (each.test and not flags.isdisjoint(each.test.ancestors()))
+            for each in value.conditions
+        )
 
     def rejoins(self, population: Value) -> bool:
         """Whether what the arm sets aside is put back in the population."""

@@ -1,5 +1,6 @@
 """The arms that control takes when the harness's own machinery fails, as against the candidate."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -21,6 +22,7 @@ from harnesscheck.analyzer.vocabulary.words import last_word, mentions
 
 _MATCHES = ("search", "match", "findall")
 _PARSERS = (*_MATCHES, "loads", "literal_eval", "float", "int")
+_FAILURE = re.compile(r"error|fail|invalid|unable|\bnot? |pars", re.IGNORECASE)
 _NAMING: tuple[Op, ...] = ("name", "attr")
 
 
@@ -49,7 +51,8 @@ class Outage(Struct, frozen=True, eq=False):
     @property
     def is_marked(self) -> bool:
         """Whether it leaves a flag, a status or a count by which code can tell that it happened."""
-        return any(_marks(each) for each in self.body if each.bare.op != "caught" or each.line != self.arm.line)
+        body = [each for each in self.body if each.bare.op != "caught" or each.line != self.arm.line]
+        return any(map(_marks, body)) or any(map(_gives_a_reason, body))
 
     @property
     def may_raise(self) -> bool:
@@ -64,6 +67,15 @@ class Outage(Struct, frozen=True, eq=False):
         beside = (each for each in score.value.ancestors() if each.line >= score.value.line)
         keys += [key for each in beside for key, item in each.keywords.items() if item.const is True]
         return any(mentions(key, vocabulary.BROKE | {"failure", "failed"}) for key in keys)
+
+
+def _gives_a_reason(result: Value) -> bool:
+    """A tuple or a record that holds a number, and beside it the error or a sentence about it."""
+    parts = result.args if result.op in ("tuple", "dict") or (result.op == "call" and result.name[:1].isupper()) else ()
+    if not any(each.op == "const" and type(each.const) in (int, float) for each in parts):
+        return False
+    inside = (each for part in parts for each in part.ancestors())
+    return any(each.op == "caught" or (each.op == "const" and _FAILURE.search(each.name)) for each in inside)
 
 
 def _marks(value: Value) -> bool:

@@ -9,7 +9,7 @@ from harnesscheck.analyzer.effects import processes, raises_on_failure
 from harnesscheck.analyzer.flow.downstream import downstream
 from harnesscheck.analyzer.link.names import Bound
 from harnesscheck.analyzer.program import Program
-from harnesscheck.analyzer.spelling import name_of, place, spell
+from harnesscheck.analyzer.spelling import name_of, names_given, place, spell
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.verdicts import CHECK_WORDS, VERDICT_WORDS, is_check, polarity, word_verdict
 from harnesscheck.analyzer.vocabulary.guarding import CONTRASTS, SCREENING
@@ -151,8 +151,14 @@ def _self_comparisons(program: Program) -> Iterator[Tautology]:
         left, right = compare.args
         if left.bare.op != "const" and _is_same(left, right):
             tests_nan = compare.name in ("==", "!=") and spell(left) == spell(right)
-            if not tests_nan or mentions(name_of(left), _SIDES):
+            names = list(names_given(compare))
+            is_a_remark = names and not any(polarity(name) is not None for name in names) and _is_only_stored(compare)
+            if not is_a_remark and (not tests_nan or mentions(name_of(left), _SIDES)):
                 yield Tautology(compare, "it compares a value with itself")
+
+
+def _is_only_stored(value: Value) -> bool:
+    return all(user.op in ("setitem", "dict") for user in value.users)
 
 
 def _is_same(first: Value, second: Value) -> bool:

@@ -53,7 +53,12 @@ class Omission(NamedTuple):
 @once
 def omissions(program: Program) -> list[Omission]:
     found = (each for parameter in _candidates(program) for each in _omitting(program, parameter))
-    return [each for each in found if _can_run(program, each.link) and not _is_deliberate(program, each)]
+    live = (each for each in found if _can_run(program, each.link) and not _is_only_counted(each.link.call))
+    return [each for each in live if not _is_deliberate(program, each)]
+
+
+def _is_only_counted(call: Value) -> bool:
+    return bool(call.users) and all(user.op == "call" and user.name == "len" for user in call.users)
 
 
 def _candidates(program: Program) -> Iterator[Value]:

@@ -1,5 +1,6 @@
 """The settings that change nothing, in each form that a setting takes."""
 
+import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
@@ -43,6 +44,8 @@ from harnesscheck.analyzer.wiring.offered import is_advertised
 Form = Literal["flag", "environment variable", "parameter", "field", "key"]
 _LISTS = ("list", "tuple", "set")
 _STORING = ("store", "store_true", "store_false", "append", "count", "BooleanOptionalAction")
+
+_IS_FIXED = re.compile(r"ClassVar|Final|^Literal\[[^,]*\]$")
 
 
 class Unread(NamedTuple):
@@ -223,7 +226,7 @@ def _option(program: Program, parameter: Value) -> Iterator[Unread]:
 
 def _fields(program: Program) -> Iterator[Unread]:
     for cls in (scope for scope in program.scopes if scope.kind == "class" and is_configuration(scope)):
-        fields = [each for each in cls.find("bind") if each.const and "ClassVar" not in each.const]
+        fields = [each for each in cls.find("bind") if each.const and not _IS_FIXED.search(each.const)]
         unread = [each for each in fields if not (each.users or any(possible_reads(program, cls, each.name)))]
         # Where most fields go unread, the class describes data for someone else.
         if len(unread) * 2 <= len(fields) and _is_record(program, cls):

@@ -7,12 +7,10 @@ from harnesscheck.analyzer.flow.origins import origins
 from harnesscheck.analyzer.flow.texts import HOLE
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.addresses import flag_mismatches, path_mismatches, respelled_paths, variable_mismatches
-from harnesscheck.analyzer.roles.exchanges import exchanges
 from harnesscheck.analyzer.roles.handed_values import key_type_mismatches, order_mismatches
 from harnesscheck.analyzer.roles.handoffs import Mismatch, returned_key_mismatches, stored_key_mismatches
 from harnesscheck.analyzer.roles.retyped import Retyped, retyped_constants
 from harnesscheck.analyzer.roles.shipped_settings import setting_mismatches
-from harnesscheck.analyzer.values import Value
 from harnesscheck.analyzer.vocabulary.handoffs import PROVENANCE
 from harnesscheck.rules.registry import rule
 from harnesscheck.types.findings import Finding, limit
@@ -34,7 +32,6 @@ _MISMATCHES = (
 def broken_handoff(program: Program) -> Iterator[Finding]:
     """A producer and its consumer disagree on a path, a key or a variable."""
     yield from _ignored_provenance(program)
-    yield from {each.evidence[0]: each for each in _assumed_provenance(program)}.values()
     causes: dict[tuple[str, str], list[Mismatch]] = {}
     for find in _MISMATCHES:
         for mismatch in find(program):
@@ -91,26 +88,3 @@ def _ignored_provenance(program: Program) -> Iterator[Finding]:
                 )
                 yield replace(finding, subjects=(write.id, setting.source))
                 break
-
-
-def _assumed_provenance(program: Program) -> Iterator[Finding]:
-    """The file says which split it is from, and its reader goes on with a split of its own."""
-    for each in exchanges(program):
-        unread = sorted(PROVENANCE & each.writes.keys() - {use.field for use in each.reads})
-        for write in (each.writes[field] for field in unread if each.writes[field].value.bare.op != "const"):
-            for reader, read in {use.value.scope: use.value for use in each.reads}.items():
-                given = (_argument(program, call, write.field) for call in reader.find("call"))
-                if fixed := next((one for one in given if one and one.bare.op == "const" and one.bare.name), None):
-                    finding = limit(
-                        f"`{reader.name}` takes the {write.field} to be `{fixed.bare.name}`, whatever {each.file} says",
-                        fixed.at(f"a fixed {write.field}"),
-                        read.at(f"reads the file, but not its `{write.field}`"),
-                        write.value.at(f"records the `{write.field}` that was used"),
-                        withhold=f"that the stored results are set against their own {write.field}.",
-                    )
-                    yield replace(finding, subjects=(write.id,))
-
-
-def _argument(program: Program, call: Value, name: str) -> Value | None:
-    link = program.links.callee(call)
-    return (program.links.arguments(link) if link else call.keywords).get(name)
