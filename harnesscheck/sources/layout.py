@@ -5,7 +5,9 @@ from typing import Literal
 
 Standing = Literal["own", "tests", "vendored", "retired"]
 
-_VENDORED = re.compile(r"(^|/)(_?vendor(ed)?|third[_-]?party|site-packages|node_modules|\.?venv)/|_pb2(_grpc)?\.py$")
+_VENDORED = re.compile(
+    r"(^|/)(_?vendor(ed)?|third[_-]?party|upstream([_-]\w+)?|site-packages|node_modules|\.?venv)/|_pb2(_grpc)?\.py$"
+)
 # A bare `archive/` is not here: a search keeps its live candidates in one.
 _RETIRED = re.compile(r"(^|/)(_?(legacy|deprecated|archived|obsolete|attic)|[._]archive)/")
 _TEST_FOLDER = re.compile(r"(^|/)(tests?|(unit|integration|e2e)[_-]?tests?|__tests__|testdata|test_data|fixtures)/")

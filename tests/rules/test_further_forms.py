@@ -3,6 +3,30 @@
 import pytest
 
 FORMS = {
+    "dropped-denominator: a handler round a run, and not round reading a log": """
+        def rate(lines, agent):
+            scores = []
+            for line in lines:
+                try:
+                    scores.append(<<agent.solve||Event.of>>(line).score)
+                except Exception:
+                    continue
+            return sum(scores) / len(scores)
+        """,
+    "dead-setting: a switch that promises a change, and not one that names the default": """
+        import argparse
+        parser = argparse.ArgumentParser()
+        parser.add_argument("--<<no-filter||interactive>>", action="store_true", help="A switch")
+        parser.add_argument("--name")
+        print(parser.parse_args().name)
+        """,
+    "broken-handoff: a pattern that covers what is written": """
+        import json, pathlib
+        def save(name, rows):
+            pathlib.Path(f"out/audit_<<log||>>{name}.json").write_text(json.dumps(rows))
+        def load():
+            return [each.read_text() for each in pathlib.Path("out").glob("audit<<-log||>>*.json")]
+        """,
     "broken-handoff: keys that an update adds": """
         def measure(rows):
             report = {"samples": rows}

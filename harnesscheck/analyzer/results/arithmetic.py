@@ -115,17 +115,18 @@ def _in_derived_columns(table: Table) -> Iterator[Slip]:
 
 
 def _tried(grid: list[tuple[Row, list[Printed | None]]], column: int, how: str, f: Formula) -> tuple[int, list[Slip]]:
-    right, wrong = 0, []
+    right, wrong = set(), []
     for row, values in grid:
         with suppress(ZeroDivisionError, LookupError):
             if (stated := values[column]) is None or any(AVERAGE.fullmatch(cell) for cell in row.cells):
                 continue
             expected = f(values)
             if fits(stated, expected):
-                right += bool(stated)  # nearly any formula gives zero somewhere
+                if stated:  # nearly any formula gives zero somewhere, and a repeated row shows nothing more
+                    right.add(tuple(values))
             elif not _other_reading(stated, expected, how):
                 wrong.append(Slip(row, column, stated, expected, how))
-    return right, wrong
+    return len(right), wrong
 
 
 def _other_reading(stated: Printed, expected: Printed, how: str) -> bool:

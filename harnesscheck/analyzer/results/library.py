@@ -102,6 +102,11 @@ def describes_present(name: str) -> bool:
     return not _HISTORY.search(name.replace(" ", "-"))
 
 
+def is_shelved(path: str) -> bool:
+    """In a folder of plans or of archived pages, whose figures nobody will go back to correct."""
+    return not describes_present(path.rpartition("/")[0])
+
+
 def tables(program: Program, sign: re.Pattern[str]) -> Iterator[Table]:
     """The tables of the pages and results files that have the sign, in lower case, in something like a row."""
     for page, rows in _tabular_text(program):

@@ -75,6 +75,7 @@ def respelled_paths(program: Program) -> Iterator[Mismatch]:
             writer
             for rest, part in _each_part(reader.file)
             for other, writer in unread.get(rest, ())
+            if not fnmatchcase(other, part) and not fnmatchcase(part, other)
             if is_respelling(part, other) and part.count(HOLE) == other.count(HOLE) and _share_a_folder(reader, writer)
         )
         twin = next((each for each in alike if not _may_be_among(each.file, reader.file, readers)), None)

@@ -16,6 +16,7 @@ from harnesscheck.analyzer.vocabulary.roles import CONFIG
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions, words
 
 _EFFORT = 200
+_SEALING = ("hash", "fingerprint")  # a digest of the whole configuration covers every setting
 
 
 def left_out(program: Program, cache: Cache) -> list[Value]:
@@ -35,6 +36,7 @@ def left_out(program: Program, cache: Cache) -> list[Value]:
     if missing:
         said = _words_in_key(program, cache)
         missing = [each for each in missing if said is not None and said.isdisjoint(_telling_words(each))]
+        missing = [] if said and "config" in said and not said.isdisjoint(_SEALING) else missing
     if missing or cache.is_callers:
         return sorted(missing, key=lambda each: each.index)
     return _other_fields(program, cache)
@@ -68,7 +70,7 @@ def _inputs(program: Program, value: Value, look: Value | None = None) -> Iterat
 
 def _used_operands(program: Program, value: Value) -> list[Value]:
     link = program.links.callee(value) if value.op == "call" and "key" in words(value.name) else None
-    if not link:
+    if not link or all(end.name == "implicit" for end in link.callee.returns):  # a stub uses nothing
         return list(value.args)
     unused = {each.name for each in link.callee.parameters if not each.users and each.name not in link.callee.captured}
     return [argument for name, argument in program.links.arguments(link).items() if name not in unused]

@@ -97,7 +97,9 @@ def idle_guards(program: Program) -> Iterator[tuple[Scope, Value | None]]:
         refuses = answers or guard.find("raise") or guard.find("exit")
         adoption = _adoption(guard.module)
         is_gate = mentions(guard.name, PERMITTING) and is_guard(program, guard)
-        if refuses and (is_gate or (adoption and is_plain_check(guard))):
+        if refuses and (
+            is_gate or (adoption and is_plain_check(guard) and adoption.name not in ("copytree", "copyfile"))
+        ):
             yield guard, adoption
 
 

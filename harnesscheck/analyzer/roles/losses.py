@@ -7,7 +7,6 @@ from msgspec import Struct
 from harnesscheck.analyzer.flow.steps import Calls, Step
 from harnesscheck.analyzer.flow.texts import texts
 from harnesscheck.analyzer.flow.upstream import upstream
-from harnesscheck.analyzer.libraries import KEEPS_ARGUMENT, KEEPS_RECEIVER
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.roles.absences import (
     MALFORMED,
@@ -31,6 +30,7 @@ from harnesscheck.analyzer.vocabulary.scores import (
     OUTCOME,
     REFERENCE,
     RESULT,
+    RUNNING,
     SCORE,
     is_attempt_name,
     is_score_name,
@@ -40,11 +40,6 @@ from harnesscheck.types.findings import Evidence
 
 _EFFORT = 150
 _NEARBY = 20
-_READS = (
-    KEEPS_ARGUMENT
-    | KEEPS_RECEIVER - {"result"}
-    | {"open", "read_text", "isinstance", "len", "items", "append", "split"}
-)
 
 
 class Loss(Struct, frozen=True, eq=False):
@@ -84,7 +79,7 @@ def _dropped_by_library(program: Program, call: Value) -> str:
     if call.name == "dropna":
         columns = [each.name for subset in call.labelled("subset") for each in subset.ancestors() if each.name]
         is_result = any(
-            is_attempt_name(each) or each in OUTCOME or is_score_name(each)
+            is_attempt_name(each) or (bool(columns) and (each in OUTCOME or is_score_name(each)))
             for each in columns or [name_of(call.args[0])]
         )
         return "with a missing value" if is_result or (len(call.args) == 1 and not call.args[0].lookup) else ""
@@ -120,7 +115,7 @@ def _catches_a_run(handler: Condition, before: int) -> bool:
     if any(is_attempt_name(name_of(given)) for call in calls for given in call.positional):
         return True
     types = caught_by(handler)
-    return not (types and types <= MALFORMED) and any(call.name not in _READS for call in calls)
+    return not (types and types <= MALFORMED) and any(mentions(call.name, RUNNING) for call in calls)
 
 
 def _loss(program: Program, omission: Omission, absence: Absence) -> Loss | None:
@@ -157,7 +152,7 @@ def _loss(program: Program, omission: Omission, absence: Absence) -> Loss | None
             is_member and is_score(subject) and (omission.admission.value.name == "filter" or own[-1:] != "s")
         ):
             return Loss(omission, f"whose {shown} is zero or None", True)
-        case "none" | "empty" if is_attempt_name(own) or _is_answer(program, subject):
+        case "none" | "empty" if (is_attempt_name(own) and _is_marked(absence)) or _is_answer(program, subject):
             return Loss(omission, f"with no {shown}", True)
         case "none" | "empty" | "negative":
             is_result = is_score(subject) or any(
@@ -176,6 +171,17 @@ def _loss(program: Program, omission: Omission, absence: Absence) -> Loss | None
                 state = {"none": "missing", "empty": "empty", "negative": "negative"}[absence.kind]
                 return Loss(omission, f"whose {shown} is {state}", cause is not None, cause)
     return None
+
+
+def _is_marked(absence: Absence) -> bool:
+    """Whether the attempt that is missing is the very thing that gets marked, and not some optional extra."""
+    subject = absence.subject
+    if subject.op == "bind" and absence.kind == "empty":
+        return True
+    same = (each for each in subject.scope.values if each.op == subject.op and name_of(each) == name_of(subject))
+    return any(
+        user.name == "==" or (user.op == "comp" and user.args[0] is each) for each in same for user in each.users
+    )
 
 
 def _is_answer(program: Program, value: Value) -> bool:

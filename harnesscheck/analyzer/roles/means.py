@@ -32,6 +32,7 @@ _AVERAGING = frozenset({"mean", "avg", "average"})
 _WRAPPERS = ("round", "float", "sum", "array", "asarray", "len", "values", "items", "list")
 _SHARED = ("intersection", "&")
 _DROPPERS = ("dropna", "merge", "wait", *_SHARED)
+_LOSSES = BROKE | {"failures", "failed", "judged"}
 _EFFORT = 120
 _MOST_SOURCES = 8  # collections that a population is drawn from, one from another
 
@@ -295,6 +296,6 @@ def owns_up(mean: Mean, admission: Admission) -> bool:
 def _tallies_losses(scope: Scope) -> bool:
     names = [*(each.name for each in scope.find("bind")), *(key for each in scope.values for key in each.labels)]
     named = (pair for each in scope.values for pair in each.keywords.items())
-    if any(last_word(key) in BROKE | {"failures"} and item.bare.name in ("sum", "len") for key, item in named):
+    if any(mentions(key, _LOSSES) and item.bare.name in ("sum", "len") for key, item in named):
         return True
     return any(name in TALLIES or (mentions(name, LOST) and mentions(name, COUNT)) for name in names)

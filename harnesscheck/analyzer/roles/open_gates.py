@@ -129,7 +129,7 @@ def _tested_for_presence(test: Value) -> Value | None:
 
 def _is_judged_by(subject: Value) -> bool:
     found, name = subject.bare, name_of(subject)
-    if last_word(name) in CONFIG | {"policy"}:
+    if last_word(name) in CONFIG - {"flags"} | {"policy"}:
         return not is_checker(name) or found.op == "call"
     if found.op == "call" and found.name in MATCHES:  # a mark that is read from text, and held to a floor
         joined = (

@@ -96,7 +96,7 @@ def outages(program: Program) -> Iterator[Outage]:
     naming = {scope for op in _NAMING if errors[op] for scope in program.scopes_with(op, *errors[op])}
     naming.update(program.scopes_with("call", *sorted(vocabulary.GRADING)))
     for scope in program.scopes_with("condition", "except"):
-        yield from _of_services(scope) if is_scoring(scope) or scope in naming else ()
+        yield from _of_services(program, scope) if is_scoring(scope) or scope in naming else ()
     for scope in filter(_may_read_a_verdict, program.scopes_with("call", *_PARSERS)):
         yield from _of_parsing(program, scope)
     for scope in filter(is_scoring, program.scopes_with("call", "post")):
@@ -187,13 +187,14 @@ def _after_retries(handler: Condition) -> Value | None:
     )
 
 
-def _of_services(scope: Scope) -> Iterator[Outage]:
+def _of_services(program: Program, scope: Scope) -> Iterator[Outage]:
     for handler in scope.conditions:
         attempt = handler.twin.body if handler.kind == "except" and handler.twin else []
         types = caught_by(handler) if attempt else set()
         for value in attempt if is_scoring(scope) else filter(is_grading, attempt):
             if value.op == "import" and not types.isdisjoint({"ImportError", "ModuleNotFoundError"}):
-                yield Outage(handler, f"`{value.const}` is not installed", value)
+                if program.links.importer.locate(value.labels[0], scope.path) is None:
+                    yield Outage(handler, f"`{value.const}` is not installed", value)
             elif value.lookup and _is_verdict_key(value.lookup[1]) and not value.lookup[0].is_self:
                 yield Outage(handler, f"`{value.lookup[1]}` is missing", value)
             elif value.receiver and _is_service(value) and not (types and types <= MALFORMED):

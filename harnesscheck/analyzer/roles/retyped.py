@@ -1,6 +1,7 @@
 """Constants that a checker types out again, and only in part."""
 
 from collections.abc import Iterator
+from posixpath import basename
 
 from msgspec import Struct
 
@@ -8,7 +9,9 @@ from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.values import Value
 from harnesscheck.analyzer.verdicts import is_check
 from harnesscheck.analyzer.vocabulary.handoffs import CHECKING
-from harnesscheck.analyzer.vocabulary.words import last_word, mentions, words
+from harnesscheck.analyzer.vocabulary.words import last_word, mentions, terms, words
+
+_EXEMPTING = terms("exclude excluded skip skipped ignore ignored")
 
 
 class Retyped(Struct, frozen=True, eq=False):
@@ -32,7 +35,9 @@ def retyped_constants(program: Program) -> Iterator[Retyped]:
                 continue
             original, whole = wholes[0]
             is_same = words(copy.name) == words(original.name) or copy.bare.op == "const"
-            is_shared = is_same and not original.name.startswith("_")
+            # A shorter list of exemptions checks more, and a file of the same name is a frozen copy.
+            is_apart = mentions(copy.name, _EXEMPTING) or basename(copy.scope.path) == basename(original.scope.path)
+            is_shared = is_same and not is_apart and not original.name.startswith("_")
             if is_shared and part < whole and known.keys().isdisjoint(whole - part) and (use := _test(program, copy)):
                 yield Retyped(copy, original, use, sorted(whole - part))
 

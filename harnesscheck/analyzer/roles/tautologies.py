@@ -188,7 +188,9 @@ def _twin_arguments(program: Program) -> Iterator[Tautology]:
                     pairs.setdefault((pair[0], pair[1]), []).append(holder)
     for (first, second), holders in pairs.items():
         given = [(each.keywords[first], each.keywords[second]) for each in holders]
-        are_twins = all(one.bare.op != "const" and _is_same(one, other) for one, other in given)
+        are_twins = all(
+            one.bare.op != "const" and not one.name.isupper() and _is_same(one, other) for one, other in given
+        )
         if are_twins and (meeting := _meeting(program, holders[0], first, second)):
             reason = f"`{first}` and `{second}` are both `{spell(given[0][0])}`"
             yield Tautology(given[0][1], reason, (meeting.at("sets them against each other"),))

@@ -103,7 +103,7 @@ def _examinations(program: Program, scope: Scope) -> list[tuple[Value, Value]]:
     for test in scope.find("compare", "==", "not in"):
         if test.name == "not in" and test.args[0].const is False:
             found.append((test, test.args[1]))
-        elif test.name == "==" and all(side.op != "const" for side in test.args):
+        elif test.name == "==" and all(side.op != "const" for side in test.args) and not _tests_uniqueness(test):
             found += [(test, side) for side in test.args if side.bare.name == "len"]
     for test in scope.find("test", "for"):
         items = population(test.args[0])
@@ -113,6 +113,11 @@ def _examinations(program: Program, scope: Scope) -> list[tuple[Value, Value]]:
     found += [(test, test.args[1]) for test in scope.find("compare", "in") if _seeks_a_failure(test)]
     found += [(each, each.args[0]) for each in scope.find("choice") if is_evidence(each.args[0])]
     return sorted(found, key=lambda each: each[0].index)
+
+
+def _tests_uniqueness(test: Value) -> bool:
+    """`len(ids) == len(set(ids))`."""
+    return any(each.op == "call" and each.name == "set" for side in test.args for each in side.args)
 
 
 def _seeks_a_failure(test: Value) -> bool:

@@ -66,6 +66,15 @@ ASKING = terms("call ask query run invoke request")
 ASKED = terms("judge grader llm lm gpt openai claude gemini")
 CALLED_MODELS = frozenset(map(words, terms("judge llm_judge chat_completion lm llm judge_lm judge_llm task_lm")))
 AGENT = terms("agent solve solver rollout episode step act main run")
+RUNNING = (
+    AGENT
+    | GRADING
+    | ASKING
+    | terms(
+        "evaluator evaluation scorer grader generate predict infer execute process simulate play compute result "
+        "create chat complete completion post wait"
+    )
+)
 
 # How a run says that it broke, and that it did not.
 BROKE = terms("error errors errored err exception exc timeout timeouts timed crash crashed traceback")
@@ -79,7 +88,7 @@ JUDGE_FAILED = re.compile(
 )
 MARKER = BROKE | terms("status failed failure failures fallback infra invalid valid skipped unscored parsed ok success")
 # One word of each makes a tally of what a mean lost: `n_missing`, `error_rate`.
-LOST = BROKE | terms("missing skipped dropped excluded invalid unscored unparsed unjudged failures valid scored")
+LOST = BROKE | terms("missing skipped dropped excluded invalid unscored unparsed judged unjudged failures valid scored")
 COUNT = terms("n num count counts total rate")
 TALLIES = terms("scored unscored errored")
 

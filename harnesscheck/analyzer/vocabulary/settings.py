@@ -87,6 +87,8 @@ def shapes_results(name: str) -> bool:
     return defines_run(name) or is_telling(name) or name in ("max_tokens", "max_new_tokens")
 
 
+# A switch with one of these words asks for something other than the default.
+CHANGING = CONSEQUENTIAL | terms("no not skip disable enable use dry force strict without shuffle resume")
 # Every name that shapes results has one.
 SETTING_WORDS = CONSEQUENTIAL | {word for name in _MODEL_OR_LIMIT for word in words(name)} | {"tokens"}
 

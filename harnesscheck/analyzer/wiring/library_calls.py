@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from harnesscheck.analyzer.effects import is_logging
-from harnesscheck.analyzer.program import Program
+from harnesscheck.analyzer.program import Program, once_each
 from harnesscheck.analyzer.spelling import name_of
-from harnesscheck.analyzer.values import Value
+from harnesscheck.analyzer.values import Module, Value
 from harnesscheck.analyzer.vocabulary.settings import EVALUATES, PAGES, defines_run, is_telling, selects_items
 from harnesscheck.analyzer.vocabulary.words import mentions
 from harnesscheck.analyzer.wiring.arguments import is_alike, is_within_reach, mentions_any, turns_on
 from harnesscheck.analyzer.wiring.disowned import is_disowned
+
+_MOST_ALIKE = 50  # what is called more often lists tasks, each with its own choices
 
 
 class LeftOff(NamedTuple):
@@ -27,19 +29,23 @@ def left_off(program: Program) -> Iterator[LeftOff]:
                 # A class may be a record, in which the model is only a label.
                 is_record = sibling.name[0].isupper() and not selects_items(name)
                 if (defines_run(name) and not is_record) or mentions(sibling.name, EVALUATES):
-                    calls = (
-                        each for each in scope.module.find("call", sibling.name) if _lacks_only(each, sibling, name)
-                    )
-                    found = (LeftOff(name, each, sibling) for each in calls)
-                    yield from (each for each in found if _is_oversight(program, each))
+                    shape = _shape(sibling, frozenset(sibling.keywords) - {name})
+                    found = (LeftOff(name, each, sibling) for each in _by_shape(program, scope.module).get(shape, ()))
+                    yield from (each for each in found if is_alike(each.call, sibling) and _is_oversight(program, each))
 
 
-def _lacks_only(call: Value, sibling: Value, name: str) -> bool:
-    is_same_shape = len(call.positional) == len(
-        sibling.positional
-    ) and call.keywords.keys() == sibling.keywords.keys() - {name}
-    is_spread = "**" in call.labels or any(each.op == "star" for each in call.args)
-    return is_same_shape and not is_spread and is_alike(call, sibling)
+def _shape(call: Value, keywords: frozenset[str]) -> object:
+    return call.name, len(call.positional), keywords
+
+
+@once_each
+def _by_shape(program: Program, module: Module) -> dict[object, list[Value]]:
+    """A registry of tasks makes one call thousands of times, so calls are not compared in pairs."""
+    found: dict[object, list[Value]] = {}
+    for call in (call for scope in module.scopes for call in scope.find("call")):
+        if "**" not in call.labels and all(each.op != "star" for each in call.args):
+            found.setdefault(_shape(call, frozenset(call.keywords)), []).append(call)
+    return {shape: calls for shape, calls in found.items() if len(calls) <= _MOST_ALIKE}
 
 
 def _is_oversight(program: Program, left: LeftOff) -> bool:

@@ -8,9 +8,9 @@ from harnesscheck.analyzer.effects import is_logging
 from harnesscheck.analyzer.flow.configuration import declaration_of, default_of, draws
 from harnesscheck.analyzer.flow.settings import flags
 from harnesscheck.analyzer.flow.siblings import exclusive
-from harnesscheck.analyzer.program import Program, once
+from harnesscheck.analyzer.program import Program, once, once_each
 from harnesscheck.analyzer.spelling import name_of, spell
-from harnesscheck.analyzer.values import Scope, Value
+from harnesscheck.analyzer.values import Module, Scope, Value
 from harnesscheck.analyzer.vocabulary.settings import (
     EVALUATES,
     SEEDERS,
@@ -47,11 +47,19 @@ def _keywords(program: Program) -> Iterator[Override]:
                 if name in names and _is_chosen(literal, name) and not is_logging(user):
                     declaration = _default_copied(program, user, name) if is_telling(name) else None
                     if not declaration and user.op == "call":
-                        alike = (each for each in scope.module.find("call", user.name) if name in each.labels)
-                        siblings = {each: each.keywords[name] for each in alike if is_alike(each, user)}
+                        passing = _passing(program, (scope.module, user.name, name))
+                        siblings = {each: given for each, given in passing.items() if is_alike(each, user)}
                         declaration = _displaced(program, user, name, literal, siblings)
                     if declaration:
                         yield Override(name, literal, declaration)
+
+
+@once_each
+def _passing(program: Program, key: tuple[Module, str, str]) -> dict[Value, Value]:
+    """A module's calls of one name that give a keyword something other than a literal, with what they give."""
+    module, called, keyword = key
+    given = ((call, each) for call in module.find("call", called) for each in call.labelled(keyword))
+    return {call: each for call, each in given if each.op != "const"}
 
 
 def _positionals(program: Program) -> Iterator[Override]:

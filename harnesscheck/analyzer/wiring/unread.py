@@ -19,6 +19,7 @@ from harnesscheck.analyzer.roles.absences import names_along
 from harnesscheck.analyzer.values import Scope, Value
 from harnesscheck.analyzer.vocabulary.roles import CONFIG
 from harnesscheck.analyzer.vocabulary.settings import (
+    CHANGING,
     ENDPOINT,
     PREPARES,
     SETTING_WORDS,
@@ -109,7 +110,9 @@ def _promises_an_effect(program: Program, flag: Flag, ends: list[Value]) -> bool
     """A leftover that nothing explains, reports or passes misleads nobody, and nor does a choice of one."""
     options = ((flag.parameter and typer_option(program, flag.parameter)) or flag.declaration).keywords
     choices = len(options["choices"].args) if "choices" in options and options["choices"].op in _LISTS else 0
-    if choices == 1 or "hidden" in options:
+    # An unread `--interactive` usually names what happens anyway. `--no-filter` promises a change.
+    is_a_mode = options.get("action", flag.declaration).name == "store_true" and not ends
+    if choices == 1 or "hidden" in options or (is_a_mode and not mentions(flag.dest, CHANGING)):
         return False
     is_only_stored = any(end.op == "setattr" for end in ends)
     is_acted_on = any(end.op == "call" for end in ends)  # it is logged, or made into a folder

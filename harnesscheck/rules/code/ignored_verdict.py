@@ -142,7 +142,7 @@ def _unchecked_step(program: Program, command: Value) -> Iterator[Finding]:
             dropped,
             withhold="that a failure after this is the candidate's.",
         )
-    elif said & TESTING and not said & (PREPARING | REPORTING) and "stdout" not in command.labels:
+    elif said & TESTING and not said & (PREPARING | REPORTING | {"version", "help"}) and "stdout" not in command.labels:
         yield limit(f"`{name}` runs the tests and goes on however they end", dropped, withhold="that the tests passed.")
     elif stale := result_read_after(program, command):
         read, write = stale

@@ -120,7 +120,9 @@ def _unchecked(program: Program, number: Value, keys: Keys = (), *, gated: bool 
     """Where the number is read from outside or set to NaN, if nothing on the way from there turns NaN away."""
     for step in upstream(program, number, keys=keys, derived=False, effort=_EFFORT):
         if parsed := _parsed_at(program, step, gated):
-            on_the_way = (each.value for each in step.trail())
+            on_the_way = [each.value for each in step.trail()]
+            if any(each.op == "call" and each.name == "min" for each in on_the_way):
+                return None  # a clamp has made a number of it, and is reported itself
             return None if any(_tests_finiteness(each.scope) or _is_in_range(each) for each in on_the_way) else parsed
     return None
 

@@ -35,7 +35,10 @@ def flat_eval(program: Program) -> Iterator[Finding]:
 def _flat_columns(contest: Contest) -> Iterator[Finding]:
     table, rows = contest.table, contest.rows
     flat = [column for column in contest.scores if len({cell_number(row.cells[column]) for row in rows}) == 1]
-    if flat and len(rows) > 2:
+    # Where some candidates are rejected, or the flat column only counts no errors, something else tells them apart.
+    is_selective = any(contest.decided(row).startswith(("discard", "reject")) for row in rows)
+    is_spotless = len(flat) < len(contest.scores) and not any(cell_number(rows[0].cells[column]) for column in flat)
+    if flat and len(rows) > 2 and not is_selective and not is_spotless:
         columns = " and ".join(f"{table.header.cells[column]} is {rows[0].cells[column]}" for column in flat)
         yield limit(
             f"{columns} in all {len(rows)} rows, which cannot tell the candidates apart",

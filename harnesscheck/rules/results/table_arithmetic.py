@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.results.arithmetic import fits, slips
-from harnesscheck.analyzer.results.library import pages, tables
+from harnesscheck.analyzer.results.library import is_shelved, pages, tables
 from harnesscheck.rules.registry import rule
 from harnesscheck.sources.numbers import RATIO, Printed, combine, counts, numbers_in
 from harnesscheck.sources.pages import Page
@@ -30,7 +30,7 @@ _SIGN = re.compile(r"\(\**(?:[+−-]\d[\d.]* ?(?:%|pp|pts?)?|[\d.]+ ?%|[\d,]+ ?(
 def table_arithmetic(program: Program) -> Iterator[Finding]:
     """A total, a rate or a difference does not follow from the numbers beside it."""
     for table in tables(program, _DERIVED):
-        if wrong := slips(table):
+        if not is_shelved(table.path) and (wrong := slips(table)):
             first = wrong[0]
             more = f" ({len(wrong) - 1} more rows are also off)" if wrong[1:] else ""
             yield limit(
