@@ -9,7 +9,7 @@ _VENDORED = re.compile(
     r"(^|/)(_?vendor(ed)?|third[_-]?party|upstream([_-]\w+)?|site-packages|node_modules|\.?venv)/|_pb2(_grpc)?\.py$"
 )
 # A bare `archive/` is not here: a search keeps its live candidates in one.
-_RETIRED = re.compile(r"(^|/)(_?(legacy|deprecated|archived|obsolete|attic)|[._]archive)/")
+_RETIRED = re.compile(r"(^|/)(_?(legacy|deprecated|archived|obsolete|attic)|[._]archive)/|^archive/\d{4}-\d\d")
 _TEST_FOLDER = re.compile(r"(^|/)(tests?|(unit|integration|e2e)[_-]?tests?|__tests__|testdata|test_data|fixtures)/")
 _TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_tests?|conftest)\.py$")
 # Benchmarks keep their graders in `tests/` too.

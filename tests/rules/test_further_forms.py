@@ -3,6 +3,26 @@
 import pytest
 
 FORMS = {
+    "dropped-denominator: the number averaged is published": """
+        def summary(rows):
+            scores = [row["score"] for row in rows if not row["error"]]
+            return {"mean_score": sum(scores) / len(scores)<<||, "n": len(scores)>>}
+        """,
+    "table-arithmetic: a threshold beside a count": {"report.md": "Recall is <<||below the bar, < >>33% (0 of 3).\n"},
+    "broken-call: a leftover beside the functions that are imported": {
+        "tools.py": """
+            def grade(task, rubric):
+                return task in rubric
+            def grade_all(tasks):
+                return [grade(each) for each in tasks]
+            """,
+        "run.py": "from tools import <<grade_all||grade>>\n",
+    },
+    "doc-drift: a flag that a helper module adds": {
+        "README.md": "```sh\npython run.py --<<rounds||round>> 2\n```\n",
+        "run.py": "import argparse\np = argparse.ArgumentParser()\np.add_argument('--name')\ngo(p.parse_args())\n",
+        "plugin.py": "def attach(parser):\n    parser.add_argument('--round')\n",
+    },
     "dropped-denominator: a handler round a run, and not round reading a log": """
         def rate(lines, agent):
             scores = []

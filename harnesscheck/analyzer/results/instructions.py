@@ -128,6 +128,8 @@ def _is_missing(program: Program, page: Page, name: str, forms: list[str], folde
     """Only a script in one of the harness's own folders, which the reader is not told to write."""
     if is_placeholder(name) or name.startswith(("/", "..")) or not owns_its_folder(program, page):
         return False
+    if any(exists(program, _join(at, form)) for at in folders for form in forms):
+        return False  # in a submodule, or behind a link
     if any(f"/{form}\n" in _listing(program) for form in forms):
         return False  # it is run from some other folder
     mentions = [line for line in page.text.split("\n") if posixpath.basename(forms[0]) in line]

@@ -59,7 +59,13 @@ def is_handled_otherwise(program: Program, word: str) -> bool:
 
 @once
 def _declared(program: Program) -> set[str]:
-    return {spelling for flag in flags(program) for spelling in flag.spellings}
+    """Without those of a module that makes no parser: its helpers may be handed any."""
+    own = (
+        flag
+        for flag in flags(program)
+        if flag.parameter or flag.declaration.scope.module.find("call", "ArgumentParser")
+    )
+    return {spelling for flag in own for spelling in flag.spellings}
 
 
 @once_each

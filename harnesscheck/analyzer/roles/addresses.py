@@ -105,8 +105,11 @@ def _may_be_among(file: str, twin: str, files: Iterable[str]) -> bool:
 
 def _is_input(program: Program, reader: Access, writer: Access) -> bool:
     """It is shipped, or the other file is made from it."""
-    if is_shipped(program, reader.file) or (
-        reader.site.scope is writer.site.scope and reader.site.index < writer.site.index
+    is_copied = reader.call.name in ("copytree", "move")  # their sources are folders, which have no writer
+    if (
+        is_copied
+        or is_shipped(program, reader.file)
+        or (reader.site.scope is writer.site.scope and reader.site.index < writer.site.index)
     ):
         return True
     data = {each for _, each in written(program, writer.call)}

@@ -33,6 +33,7 @@ _WRAPPERS = ("round", "float", "sum", "array", "asarray", "len", "values", "item
 _SHARED = ("intersection", "&")
 _DROPPERS = ("dropna", "merge", "wait", *_SHARED)
 _LOSSES = BROKE | {"failures", "failed", "judged"}
+_SIZES = COUNT - {"total", "rate"}
 _EFFORT = 120
 _MOST_SOURCES = 8  # collections that a population is drawn from, one from another
 
@@ -290,7 +291,13 @@ def owns_up(mean: Mean, admission: Admission) -> bool:
     counts = [mean.divisor, *(user for each in sizes for user in each.users if user.name == "len")]
     is_subtracted = any(user.op == "binary" and user.name == "-" for count in counts for user in count.users)
     is_partial = any(mentions(name or scope.name, PARTIAL) for name in _names_of_result(mean.value))
-    return is_subtracted or is_partial or _tallies_losses(scope) or _tallies_losses(admission.value.scope)
+    is_sized = any(_says_n(key, item, counts) for each in scope.values for key, item in each.keywords.items())
+    return is_subtracted or is_partial or is_sized or _tallies_losses(scope) or _tallies_losses(admission.value.scope)
+
+
+def _says_n(key: str, item: Value, counts: list[Value]) -> bool:
+    """The number of items that were averaged is published as `n` or a count. A "total" would pass for all of them."""
+    return not _SIZES.isdisjoint(words(key)) and item.bare in (each.bare for each in counts)
 
 
 def _tallies_losses(scope: Scope) -> bool:

@@ -101,6 +101,7 @@ def _from_other_scopes(program: Program, variable: Value) -> Iterator[Value]:
         yield from possible_reads(program, scope, name)
     elif (
         program.scopes_with("attr", name)
+        or name in program.names("import")  # by a path that may not resolve from here
         or any(_may_ask_for(user, variable) for text in program.find("const", name) for user in text.users)
         or program.links.readers(variable)
         or name in scope.captured

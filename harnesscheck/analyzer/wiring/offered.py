@@ -19,10 +19,12 @@ def is_advertised(program: Program, spelling: str, beside: str = "") -> bool:
 
 
 def is_abandoned(program: Program, function: Scope) -> bool:
-    """Whether it is private and nothing names it. Anyone may call a public one, and a framework a decorated one."""
+    """Whether nothing names it, and it is private or its neighbours are used. A framework calls a decorated one."""
     name = function.name
     is_private = name.startswith("_") or (function.parent and function.parent.kind == "function")
-    if function.kind != "function" or not is_private or function.decorators or name.endswith("__"):
+    if function.kind != "function" or function.decorators or name.endswith("__"):
+        return False
+    if not is_private and not _is_passed_over(program, function):
         return False
     if any(name in program.names(op) for op in ("call", "name", "attr", "const", "import")):
         return False
@@ -30,6 +32,14 @@ def is_abandoned(program: Program, function: Scope) -> bool:
         return False  # its name may be put together, as in f"handle_{command}"
     is_handed_on = function.parent and any(each.users for each in function.parent.find("bind", name))
     return not (is_handed_on or is_advertised(program, name))
+
+
+def _is_passed_over(program: Program, function: Scope) -> bool:
+    """Other modules import what they need of its module by name, and not this."""
+    top = function.module.top
+    others = (bind for name, bind in top.exports.items() if bind.bare.op == "def" and name in program.names("import"))
+    imports = (each for bind in others for each in program.links.readers(bind) if each.op == "import")
+    return function.parent is top and function.name != "main" and any(imports)
 
 
 @once

@@ -148,6 +148,8 @@ def _is_in_range(value: Value) -> bool:
 
 
 def _outside(program: Program, text: Value, gated: bool) -> str:
+    if any(each.op == "compare" for each in text.bare.args):
+        return ""  # a share of comparisons is a number whatever was compared
     match = next((each for each in text.ancestors() if each.op == "call" and each.name in _MATCHES), None)
     if match:
         pattern = (

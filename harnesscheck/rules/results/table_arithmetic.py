@@ -17,7 +17,7 @@ _DERIVED = re.compile(
     r"|[|> *(](δ|∆|delta|diff|difference|gain|change|improvement|lift|uplift)\b[^|\n]{0,20}[|<]"
     r"|[|> ](n|passed|correct|solved|resolved)[ *]*[|<].{0,80}(rate|accuracy)"
 )
-_PERCENT = r"(?<![\w.~≈+−<>-])(?P<rate>\d{1,3}(?:\.\d+)? ?%)"
+_PERCENT = r"(?<![\w.~≈+−<>≤≥-])(?<![<>≤≥] )(?<![<>]= )(?P<rate>\d{1,3}(?:\.\d+)? ?%)"
 _RATES = [re.compile(rf"{RATIO} ?\({_PERCENT}\)"), re.compile(rf"{_PERCENT} ?\({RATIO}\)")]
 _STEP = re.compile(
     r"(?<![\w.,~])(?P<old>\d[\d.]*)%? ?(?:→|->) ?(?P<new>\d[\d.]*)(?P<unit>%?)"
