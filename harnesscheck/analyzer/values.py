@@ -75,6 +75,7 @@ Branch = Literal[
 ]
 Signature = Literal["positional", "either", "keyword", "*", "**"]
 
+METHOD = ("method",)  # the `const` of a method call; no literal equals it
 MUTATORS = frozenset({"append", "extend", "add", "update", "insert", "setdefault", "appendleft", "remove", "discard"})
 
 

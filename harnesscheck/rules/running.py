@@ -2,11 +2,13 @@
 
 import os
 import traceback
+from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.workers import from_both_ends, worker_count
+from harnesscheck.rules.copies import merge_copies
 from harnesscheck.rules.registry import Rule
 from harnesscheck.types.findings import Finding, Level
 
@@ -57,11 +59,25 @@ def _rank(finding: Finding) -> tuple[object, ...]:
 
 def _run(program: Program, rule: Rule) -> list[Finding]:
     try:
-        return rule.run(program)
+        found = rule.run(program)
+        return _without_snapshots(program, found) if rule.is_about_code else found
     except Exception as error:  # the other rules' results still stand, and the coverage owns up to this one
         frame = traceback.extract_tb(error.__traceback__)[-1]
         program.unread[f"rule:{rule.id}"] = f"the rule crashed: {error!r} ({Path(frame.filename).name}:{frame.lineno})"
         return []
+
+
+def _without_snapshots(program: Program, findings: list[Finding]) -> list[Finding]:
+    """A harness that stores a copy of its code with every run has each fault once."""
+
+    starts = Counter((each.evidence[0].path, each.evidence[0].line) for each in findings)
+
+    def cause(finding: Finding) -> object:
+        start = finding.evidence[0]
+        is_alone = starts[start.path, start.line] == 1 and start.path in program.snapshot
+        return (program.snapshot.blob_id(start.path), start.line) if is_alone else finding
+
+    return list(merge_copies(sorted(findings, key=lambda each: each.evidence[0].path.count("/")), cause))
 
 
 def _one_for_each_cause(findings: list[Finding], code_rules: set[str]) -> list[Finding]:

@@ -2,7 +2,36 @@
 
 import pytest
 
+import harnesscheck
+
 FORMS = {
+    "ignored-verdict: a verdict in the first round, and not a first match": """
+        def check_runs(runs, metric):
+            for run in runs:
+                return <<run.score > 0.5||run.scores.get(metric)>>
+            return None
+        """,
+    "dead-setting: a flag that chooses which file is copied": """
+        import argparse, shutil
+        parser = argparse.ArgumentParser()
+        parser.add_argument("--seed", help="The harness to start from")
+        args = parser.parse_args()
+        shutil.copy(<<"seeds/plain.py"||f"seeds/{args.seed}.py">>, "harness.py")
+        """,
+    "vacuous-pass: an empty answer under a minimum, and not a limit of zero": """
+        def check_report(answer, limit, citations):
+            if <<answer and len(answer) < 50||limit and len(citations) > limit>>:
+                return False
+            return True
+        """,
+    "unseeded-split: a draw of data, and not a step of a search": """
+        import random
+        def pick(text, seed):
+            names = {"a", "b", *text.split()}
+            random.seed(seed)
+            <<example||parent>> = random.choice(list(names))
+            return <<example||parent>>
+        """,
     "dropped-denominator: the number averaged is published": """
         def summary(rows):
             scores = [row["score"] for row in rows if not row["error"]]
@@ -315,3 +344,11 @@ FORMS = {
 @pytest.mark.parametrize("name", FORMS)
 def test_form(name, faulty, findings_in_form):
     assert [finding.rule for finding in findings_in_form(FORMS[name], faulty)] == [name.partition(":")[0]] * faulty
+
+
+def test_identical_files_are_one_finding(tree):
+    source = "def grade(task, rubric):\n    return task in rubric\n\ngrade('a')\n"
+
+    (finding,) = harnesscheck.review(tree({"runs/1/grade.py": source, "grade.py": source})).findings
+
+    assert [step.path for step in finding.evidence if step.line == 4] == ["grade.py", "runs/1/grade.py"]

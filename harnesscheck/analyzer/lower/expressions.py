@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from harnesscheck.analyzer.lower.builder import Builder
-from harnesscheck.analyzer.values import MUTATORS, Op
+from harnesscheck.analyzer.values import METHOD, MUTATORS, Op
 
 _SYMBOLS: dict[type, str] = {
     ast.Add: "+",
@@ -140,7 +140,7 @@ class Expressions(Builder):
         if node.keywords:
             labels = ("",) * len(args) + tuple([keyword.arg or "**" for keyword in node.keywords])
             args += [value(keyword.value) for keyword in node.keywords]
-        call = self.add("call", name, tuple(args), node, is_method, labels)
+        call = self.add("call", name, tuple(args), node, METHOD if is_method else None, labels)
         if is_method and name in MUTATORS:
             self.changed(root_variable(head), call, node)
         return call

@@ -35,7 +35,9 @@ def stored_key_mismatches(program: Program) -> Iterator[Mismatch]:
         asked = {use.field for use in each.reads}
         spare = [field for field in each.writes if field not in asked]
         for read in (use for use in each.reads if use.field not in each.writes and use.field not in added):
-            twin = _twin(program, read.field, read.value, spare)
+            # A record that a library has serialised may hold the key, if any code gives that name to anything.
+            alike = [one for one in spare if is_respelling(one, read.field) or not _is_written(program, read.field)]
+            twin = _twin(program, read.field, read.value, alike)
             if twin and not _allows_for_absence(read.field, read.value) and _has_one_source(program, read):
                 offer = _entry(each.writes[twin].value, each.writes[twin].put).at(f"is given as `{twin}`")
                 yield Mismatch(read.value, read.field, twin, offer, each.file)

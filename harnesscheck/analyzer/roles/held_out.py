@@ -190,7 +190,7 @@ def _is_lost(step: Step) -> bool:
             or insertion(value)
             or value.lookup
         )
-    return value.op in ("compare", "not") or (value.op in ("choice", "and") and before.value is value.args[0])
+    return value.op in ("compare", "not", "unary") or (value.op in ("choice", "and") and before.value is value.args[0])
 
 
 def is_proposer(call: Value) -> bool:

@@ -65,7 +65,9 @@ class Omission(Struct, frozen=True, eq=False):
         """Whether the value, too, is not computed then."""
         arm, flags = self.arm, {each for each in self._body if each.op == "bind"}
         return arm is not None and any(
-            each.twin is arm or each is arm.twin or (each.test and not flags.isdisjoint(each.test.ancestors()))
+            each.twin is arm
+            or (self.is_handler and arm.twin in (each, each.twin))
+            or (each.test and not flags.isdisjoint(each.test.ancestors()))
             for each in value.conditions
         )
 

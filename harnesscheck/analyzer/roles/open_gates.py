@@ -136,6 +136,8 @@ def _is_judged_by(subject: Value) -> bool:
             each for test in subject.scope.find("and") if subject in test.args[0].ancestors() for each in test.args
         )
         return any(each.op == "compare" and each.name == "<" for each in joined)
+    if sum(user.op == "compare" and user.name in ("is", "is not") for user in subject.users) > 1:
+        return False  # its absence has a test of its own
     if any(user.name == "isinstance" for user in subject.users):
         return False  # an optional field, whose shape is checked if it is there
     is_looked_up = found.op == "call" and found.name in ("get", "next")

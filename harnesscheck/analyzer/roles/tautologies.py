@@ -164,6 +164,9 @@ def _is_only_stored(value: Value) -> bool:
 def _is_same(first: Value, second: Value) -> bool:
     """One value, or two reads of one place with nothing between them that could change it."""
     one, other = first.bare, second.bare
+    variables = (each for side in (first, second) for each in side.ancestors() if each.op == "bind")
+    if any(each.labels or each.name in first.scope.captured for each in variables):
+        return False  # another function may rebind it
     if one is other or one.op != other.op or one.name != other.name:
         return one is other
     between = first.scope.values[min(map(_first_read, (one, other))) : max(one.index, other.index)]

@@ -55,6 +55,8 @@ def floors_skipped(program: Program) -> Iterator[Vacuity]:
         if not (is_guard(program, scope) or is_check(scope)):
             continue
         for floor, gate, tested in _gated_floors(scope):
+            if last_word(tested.name) in ("limit", "cap", "budget") or words(tested.name)[:1] == ("max",):
+                continue  # zero means no limit
             nothing = next((each for each in ("", 0) if _would_have_failed(program, tested, each, floor)), None)
             if nothing is not None:
                 steps = [gate.at(f"an empty `{tested.name}` goes round the test"), floor.at("which it would fail")]

@@ -33,3 +33,5 @@ NOT_MEASURED = terms(
     "batch minibatch batches train training preview show display print demo debug plot visualize view viewer "
     "mutate propose reflect evolve bootstrap resample balance mock fake dummy ui app"
 )
+# What a stochastic search draws for its next move, as against the data that it is measured on.
+SEARCH_STEP = terms("parent parents mutation mutator offspring inspiration inspirations elite elites")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from harnesscheck.analyzer.effects import is_logging
+from harnesscheck.analyzer.flow.files import touches
 from harnesscheck.analyzer.flow.steps import insertion
 from harnesscheck.analyzer.flow.upstream import kept
 from harnesscheck.analyzer.link.names import enclosing_class
@@ -62,7 +63,7 @@ def _is_idle(program: Program, call: Value) -> bool:
 
 def _is_harmless(program: Program, call: Value) -> bool:
     is_pure = call.name in _ONLY_ASKS + _ONLY_MAKES or (
-        kept(call) is not None and call.name not in ("dump", "load", "create_task")
+        kept(call) is not None and call.name not in ("dump", "load", "create_task") and not touches(program, call)
     )
     return _is_idle(program, call) or (is_pure and not program.links.outgoing(call))
 

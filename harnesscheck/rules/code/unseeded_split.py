@@ -18,7 +18,7 @@ from harnesscheck.analyzer.roles.ordering import arbitrary_order, is_listing
 from harnesscheck.analyzer.roles.splits import split_named, splits_by_scope
 from harnesscheck.analyzer.spelling import name_of, names_given, spell
 from harnesscheck.analyzer.values import Scope, Value
-from harnesscheck.analyzer.vocabulary.sampling import NOT_MEASURED, POPULATION, SHARDS, SIZE_LIMIT
+from harnesscheck.analyzer.vocabulary.sampling import NOT_MEASURED, POPULATION, SEARCH_STEP, SHARDS, SIZE_LIMIT
 from harnesscheck.analyzer.vocabulary.words import last_word, mentions
 from harnesscheck.rules.copies import merge_copies
 from harnesscheck.rules.registry import rule
@@ -82,7 +82,8 @@ def _zero_seeds(program: Program) -> Iterator[Finding]:
 
 
 def _arbitrary_orders(program: Program) -> Iterator[Finding]:
-    seeded = ((draw.population, draw.call) for draw in draws(program) if is_meant_to_repeat(program, draw))
+    of_data = (draw for draw in draws(program) if not mentions(" ".join(names_given(draw.call)), SEARCH_STEP))
+    seeded = ((draw.population, draw.call) for draw in of_data if is_meant_to_repeat(program, draw))
     reported: set[Value] = set()
     for sequence, use in chain(seeded, _cuts(program)):
         source = arbitrary_order(program, sequence)
