@@ -47,18 +47,17 @@ def setting(match: tuple[int, int], path: str, files: Files) -> str:
 
 def in_comment(match: tuple[int, int], path: str, text: str) -> bool:
     line = text[text.rfind("\n", 0, match[0]) + 1 : match[0]]
-    if not any(mark in line for mark in _COMMENT_MARKS) and text.rfind("/*", 0, match[0]) <= text.rfind(
-        "*/", 0, match[0]
-    ):
-        return False
-    return any(start <= match[0] < end for start, end in _comments(path, text))
+    in_block = text.rfind("/*", 0, match[0]) > text.rfind("*/", 0, match[0])
+    may_be = "#" in line if path.endswith(".py") else in_block or any(mark in line for mark in _COMMENT_MARKS)
+    return may_be and any(start <= match[0] < end for start, end in _comments(path, text))
 
 
 def _in_string(match: tuple[int, int], path: str, files: Files) -> bool:
     text, outline = files.text(path) or "", files.outline(path)
-    unit = outline.at(_position(text, match[0])[0]) if outline else None
-    nodes = ast.walk(unit.node) if unit else ()
-    return any(isinstance(node, ast.Constant | ast.JoinedStr) and _inside(node, text, match) for node in nodes)
+    line = _position(text, match[0])[0]
+    unit = outline.at(line) if outline else None
+    strings = (node for node in ast.walk(unit.node) if isinstance(node, ast.Constant | ast.JoinedStr)) if unit else ()
+    return any(node.lineno <= line <= (node.end_lineno or 0) and _inside(node, text, match) for node in strings)
 
 
 @lru_cache(maxsize=32)

@@ -77,6 +77,8 @@ def absent_words(words: Iterable[str], files: Files, likely: Iterable[str]) -> s
 def _uses(word: str, path: str, text: str) -> bool:
     for spelling in {word, word.replace("-", "_")}:  # a flag can be made from a parameter's name
         for found in re.finditer(rf"(?<![^\W_]){re.escape(spelling)}(?!\w)", text) if spelling in text else ():
-            if not (is_code_file(path) and in_comment(found.span(), path, text)):
+            # Most comments fill their line, which spares lexing the file.
+            opens_with_hash = text[text.rfind("\n", 0, found.start()) + 1 : found.start()].lstrip().startswith("# ")
+            if not (is_code_file(path) and (opens_with_hash or in_comment(found.span(), path, text))):
                 return True
     return False
