@@ -1,4 +1,6 @@
-"""Further forms of several rules. In each, `<<faulty||correct>>` marks the difference."""
+"""Faults of several rules, each with its nearest correct form.
+
+In each, `<<faulty||correct>>` marks the difference."""
 
 import pytest
 
