@@ -162,6 +162,27 @@ def quietly(text):
     assert decide("fails_closed: app.py::passes_review", source).status == status
 
 
+@pytest.mark.parametrize(
+    ("body", "dispatch", "status"),
+    [
+        ("load(bounded(args.cohort))", "args.run(args)", "supported"),
+        ("'bounded(args.cohort)'\nload(ROOT / args.cohort)", "args.run(args)", "refuted"),
+        ("load(ROOT / args.cohort)", "bounded(args.cohort)\nargs.run(args)", "undetermined"),
+        ("load(ROOT / args.cohort)", "ROOT.run(args)", "undetermined"),
+    ],
+)
+def test_a_subcommand_runs_where_it_is_dispatched(decide, body, dispatch, status):
+    script = f"""
+import argparse
+parser = argparse.ArgumentParser()
+parser.add_subparsers().add_parser("show").set_defaults(run=command)
+args = parser.parse_args()
+{dispatch}
+"""
+    claim = "guards: {guard: app.py::bounded, effect: app.py::load}"
+    assert decide(claim, command(body, RESOLVER) + script).status == status
+
+
 def test_a_guard_imported_under_another_name(decide):
     app = "from paths import bounded as inside, load\ndef command(args):\n    load(inside(args.cohort))"
     claim = "guards: {guard: paths.py::bounded, effect: paths.py::load}"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from msgspec import Struct
 
 from harnesscheck.analyzer.claims.actions import Action
-from harnesscheck.analyzer.claims.reach import Reach, callers, loose_callers, runs
+from harnesscheck.analyzer.claims.reach import Reach, callers, dispatches, loose_callers, runs
 from harnesscheck.analyzer.entries import entry_points
 from harnesscheck.analyzer.program import Program
 from harnesscheck.analyzer.values import Condition, Scope, Value
@@ -70,7 +70,8 @@ def survey(program: Program, step: Action, within: Reach | None, is_covered: IsC
             found.covered += [point] if certain else []
         elif (scope, certain) not in seen:
             seen.add((scope, certain))
-            above = [call for call in callers(program, scope) if call.scope is not scope and _is_in(call, within)]
+            calls = (*callers(program, scope), *dispatches(program, scope))
+            above = [call for call in calls if call.scope is not scope and _is_in(call, within)]
             loose = [call for call in loose_callers(program, scope) if _is_in(call, within)]
             if scope in starts or not (above or loose):
                 (found.open_ways if certain else found.unclear_ways).append(way)

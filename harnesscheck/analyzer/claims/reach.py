@@ -135,6 +135,16 @@ def callers(program: Program, scope: Scope) -> list[Value]:
     return list(dict.fromkeys([*calls, *_aliased_calls(program).get(scope, ())]))
 
 
+def dispatches(program: Program, scope: Scope) -> Iterator[Value]:
+    """Each `args.run(args)` that runs it as a subcommand, after `set_defaults(run=...)` in the same file."""
+    for registration in program.find("call", "set_defaults"):
+        keys = [key for key, value in registration.keywords.items() if scope in _functions(program, value)]
+        for call in program.find("call", *keys) if keys else ():
+            is_parsed = call.receiver and any(each.name == "parse_args" for each in call.receiver.ancestors())
+            if is_parsed and call.scope.module is registration.scope.module:
+                yield call
+
+
 def loose_callers(program: Program, scope: Scope) -> list[Value]:
     """Unresolved calls that have its name or may look it up, and places that hand it on as a value."""
     named = [call for call in program.find("call", scope.name) if is_unresolved(program, call)]
