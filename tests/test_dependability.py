@@ -28,9 +28,15 @@ def faulty(tree):
 
 def start(root, *options, **environment):
     command = [sys.executable, "-m", "harnesscheck", "review", str(root), "--format", "json", *options]
-    pipe = subprocess.PIPE
     return subprocess.Popen(
-        command, stdout=pipe, stderr=pipe, env=os.environ | environment, cwd=PROJECT, start_new_session=True
+        command,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env=os.environ | environment,
+        cwd=PROJECT,
+        start_new_session=True,
+        # Tests started as a background job would pass on an ignored Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
 
 
