@@ -331,6 +331,15 @@ FORMS = {
                 raise ValueError("out of range")
             return score / 10
         """,
+    "non-finite: a clamp that keeps NaN": """
+        import json
+        def passes_gate(reply, best_score):
+            raw = float(json.loads(reply)["score"])
+            score = <<min(raw, 1.0)||max(0.0, min(raw, 1.0))>>
+            if score < best_score:
+                return False
+            return True
+        """,
     "non-finite: a loss read from output": """
         import math
         def accept(stdout, best_loss):

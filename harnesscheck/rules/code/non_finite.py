@@ -116,13 +116,19 @@ def _measures(side: Value) -> Iterator[Value]:
         yield side
 
 
+def _drops_nan(value: Value, on_the_way: list[Value]) -> bool:
+    """`min` and `max` keep a NaN only as their first argument."""
+    is_clamp = value.op == "call" and value.name in ("min", "max") and len(value.positional) > 1
+    return is_clamp and value.positional[0] not in on_the_way
+
+
 def _unchecked(program: Program, number: Value, keys: Keys = (), *, gated: bool = False) -> Evidence | None:
     """Where the number is read from outside or set to NaN, if nothing on the way from there turns NaN away."""
     for step in upstream(program, number, keys=keys, derived=False, effort=_EFFORT):
         if parsed := _parsed_at(program, step, gated):
             on_the_way = [each.value for each in step.trail()]
-            if any(each.op == "call" and each.name == "min" for each in on_the_way):
-                return None  # a clamp has made a number of it, and is reported itself
+            if any(_drops_nan(each, on_the_way) for each in on_the_way):
+                return None
             return None if any(_tests_finiteness(each.scope) or _is_in_range(each) for each in on_the_way) else parsed
     return None
 
